@@ -1,0 +1,1 @@
+"""Score, review and learn from field recordings. Everything but the widgets."""

@@ -1,0 +1,1 @@
+"""Read any stretch of any recording, and what its recorder wrote about it."""

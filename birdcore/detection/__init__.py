@@ -1,0 +1,1 @@
+"""Model files and fast scoring, without TensorFlow."""

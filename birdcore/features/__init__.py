@@ -1,0 +1,1 @@
+"""The one log-mel front end, for display, scoring and training."""

@@ -1,0 +1,1 @@
+"""Metrics, estimates, activity and the report."""

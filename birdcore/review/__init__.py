@@ -1,0 +1,1 @@
+"""Queues, similarity and agreement."""

@@ -1,0 +1,1 @@
+"""Networks, augmentation and fitting. The only importer of TensorFlow."""

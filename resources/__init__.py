@@ -1,0 +1,1 @@
+"""Shipped models, icons and templates. Installed as birdcore.resources."""
