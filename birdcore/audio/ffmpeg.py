@@ -1,0 +1,117 @@
+"""MP3, M4A and FLAC with a wrong length, through FFmpeg.
+
+libsndfile stops early in an MP3 without a length header and seeks wrongly in low-rate ones.
+Here every packet is placed by its time stamp, so neither can happen.
+"""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import BinaryIO
+
+import av
+import numpy as np
+
+from birdcore.audio.errors import UnreadableAudio
+from birdcore.audio.source import CUT_SHORT, Source
+
+DAMAGED = "Part of the audio is damaged, and is heard and scored as silence."
+
+# An MP3 frame may keep its bits in the frames before it: at the lowest rates, up to a second's.
+_RUN_UP_SECONDS = 1
+_LONGEST_PADDING = 3 * 1152
+_PAST_THE_END = 2**60
+
+
+class FfmpegSource(Source):
+    lossy = True
+
+    def __init__(self, file: BinaryIO, demuxer: str) -> None:
+        """Naming the demuxer stops FFmpeg from taking the file as a playlist of other files."""
+        super().__init__()
+        self._file = file
+        file.seek(0)
+        try:
+            self._container = av.open(file, "r", format=demuxer, metadata_errors="replace")
+            self._stream = self._container.streams.audio[0]
+            codec = self._stream.codec_context
+            if codec is None or not codec.sample_rate or not codec.channels:
+                raise UnreadableAudio("The file holds no audio that can be decoded.")
+            self.rate, self.channels = codec.sample_rate, codec.channels
+            self._origin = self._stream.start_time or 0
+            self._ticks_a_second = 1 / float(self._stream.time_base or 1)
+            self.frames = self._measure(demuxer)
+        except (av.FFmpegError, IndexError) as error:
+            raise UnreadableAudio("The file is damaged, or holds no audio.") from error
+
+    def _samples(self, ticks: int) -> int:
+        return round(ticks * self.rate / self._ticks_a_second)
+
+    def _packets(self, ticks: int) -> Iterator[av.Packet]:
+        with suppress(av.FFmpegError):  # without an index, reading on from here still gets there
+            self._container.seek(ticks, stream=self._stream)
+        with suppress(av.InvalidDataError, av.EOFError):
+            yield from (p for p in self._container.demux(self._stream) if p.pts is not None)
+
+    def _measure(self, demuxer: str) -> int:
+        declared = self._samples(self._stream.duration or 0)
+        end = self._end(_PAST_THE_END) or self._end(0)
+        found = self._samples(end - self._origin)
+        # Without a length header, FFmpeg's figure for MP3 and AAC is a guess from the bit rate.
+        if demuxer in ("mp3", "aac") and not self._origin:
+            return found
+        if 0 <= found - declared <= _LONGEST_PADDING:
+            return declared
+        if found < declared - _LONGEST_PADDING:
+            self.note_repair(CUT_SHORT)
+        return found
+
+    def _end(self, ticks: int) -> int:
+        return max(((p.pts or 0) + (p.duration or 0) for p in self._packets(ticks)), default=0)
+
+    def _fresh_decoder(self) -> av.AudioCodecContext:
+        """AAC makes up noise from a random state, which only a new decoder resets."""
+        old = self._stream.codec_context
+        decoder = av.CodecContext.create(old.codec, "r")
+        assert isinstance(decoder, av.AudioCodecContext)
+        decoder.extradata = old.extradata
+        decoder.sample_rate, decoder.layout = self.rate, old.layout
+        decoder.thread_count = 1
+        decoder.options = {"flags2": "+skip_manual"}  # whole frames: time stamps do the trimming
+        return decoder
+
+    def read(self, start: int, stop: int) -> np.ndarray:
+        planes = np.zeros((self.channels, stop - start), dtype=np.float32)
+        first = start - _RUN_UP_SECONDS * self.rate
+        decoder = self._fresh_decoder()
+        to_float = av.AudioResampler("fltp", decoder.layout, self.rate)
+        filled = 0
+        for packet in self._packets(self._origin + int(first / self.rate * self._ticks_a_second)):
+            position = self._samples((packet.pts or 0) - self._origin) - start
+            if position >= stop - start:
+                break
+            if position + self._samples(packet.duration or 0) < first - start:
+                continue
+            try:
+                frames = [f for raw in decoder.decode(packet) for f in to_float.resample(raw)]
+            except (av.FFmpegError, ValueError):
+                continue
+            for frame in frames:
+                filled += _place(frame, planes, position)
+                position += frame.samples
+        if filled < stop - start - _LONGEST_PADDING:
+            self.note_repair(DAMAGED)
+        return planes.T
+
+    def close(self) -> None:
+        self._container.close()
+        self._file.close()
+
+
+def _place(frame: av.AudioFrame, planes: np.ndarray, position: int) -> int:
+    """Copy the part of `frame` that falls within `planes`, and say how long it is."""
+    low, high = max(position, 0), min(position + frame.samples, planes.shape[1])
+    if low >= high:
+        return 0
+    for channel, plane in zip(planes, frame.planes, strict=False):
+        channel[low:high] = np.frombuffer(plane, np.float32, high - low, 4 * (low - position))
+    return high - low

@@ -1,0 +1,118 @@
+"""Any stretch of any recording, as one channel at its own rate."""
+
+from os import PathLike
+from pathlib import Path
+from typing import Self
+
+import numpy as np
+
+from birdcore.audio.clips import clip_bounds
+from birdcore.audio.containers import open_source
+from birdcore.audio.errors import UnreadableAudio, disk_errors
+from birdcore.audio.lossy import LossyBlocks
+from birdcore.audio.mono import read_mono
+from birdcore.audio.source import Source, check_limits
+from birdcore.audio.triggered import TriggeredSource
+
+__all__ = ["Audio", "UnreadableAudio", "open_audio"]
+
+INVALID_SAMPLES = "Some samples are not numbers (NaN or infinite); they are taken as zero."
+
+# Floats may be far over 1, as when integers were saved unscaled. Past this their power overflows.
+_LARGEST_SAMPLE = 2.0**32
+_SAMPLES_AT_ONCE = 1_000_000
+
+
+class Audio:
+    """An open recording. For one thread at a time; the file is never written to."""
+
+    def __init__(self, path: Path, source: Source) -> None:
+        self.path = path
+        self.source = source
+        self.rate, self.frames, self.channels = source.rate, source.frames, source.channels
+        self._decoder = LossyBlocks(source) if source.lossy else source
+
+    @property
+    def repairs(self) -> list[str]:
+        """What was wrong with the file and has been worked around. Reading may add to it."""
+        return self.source.repairs
+
+    def read(
+        self, start: int = 0, stop: int | None = None, *, exact_dtype: bool = False
+    ) -> np.ndarray:
+        """Frames `start` to `stop`, cut to the recording's length, as float32 in the ±1 scale.
+
+        With `exact_dtype`, 16-bit mono stays int16, which saves a pass over it.
+        """
+        start = max(int(start), 0)
+        stop = self.frames if stop is None else min(int(stop), self.frames)
+        if start >= stop:
+            return np.zeros(0, dtype=np.float32)
+        if self.channels > 1:
+            return read_mono(
+                self._read, start, stop, rate=self.rate, frames=self.frames, channels=self.channels
+            )
+        samples = self._read(start, stop)[:, 0]
+        if samples.dtype == np.int16 and not exact_dtype:
+            return samples * np.float32(2**-15)
+        return samples
+
+    def _read(self, start: int, stop: int) -> np.ndarray:
+        with disk_errors():
+            samples = self._decoder.read(start, stop)
+        if samples.dtype == np.int16 or (
+            samples.min() >= -_LARGEST_SAMPLE and samples.max() <= _LARGEST_SAMPLE
+        ):
+            return samples
+        self.source.note_repair(INVALID_SAMPLES)
+        return np.where(np.abs(samples) <= _LARGEST_SAMPLE, samples, np.float32(0))
+
+    def require_sound(self) -> None:
+        """Refuse a recording whose samples never change. Real sound shows in the first few."""
+        start, step, level = 0, 2048, None
+        while start < self.frames:
+            stop = min(start + step, self.frames)
+            with disk_errors():
+                samples = self.source.read(start, stop)
+            if samples.dtype != np.int16:
+                samples = np.where(np.isfinite(samples), samples, 0)
+            level = samples[0] if level is None else level
+            if (samples != level).any():
+                return
+            start, step = stop, min(step * 8, _SAMPLES_AT_ONCE // self.channels)
+        raise UnreadableAudio(
+            "The recording is digital silence (all zeros): the microphone or the card failed, "
+            "or a trigger never fired."
+        )
+
+    def recorded_seconds(self) -> np.ndarray | None:
+        """Listening effort per clip of a triggered recording; None if all of it was recorded."""
+        if not isinstance(self.source, TriggeredSource):
+            return None
+        recorded = self.source.recorded_before(clip_bounds(self.frames, self.rate))
+        return ((recorded[:, 1] - recorded[:, 0]) / self.rate).astype(np.float32)
+
+    def close(self) -> None:
+        self.source.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+
+def open_audio(path: str | PathLike[str], *, rate_hint: int | None = None) -> Audio:
+    """Open a recording, or raise `UnreadableAudio` with the reason.
+
+    `rate_hint` is used only where the file has no rate: `.npy`, or an unfinished header.
+    """
+    path = path if isinstance(path, Path) else Path(path)
+    with disk_errors():
+        source = open_source(path, rate_hint)
+    try:
+        check_limits(source)
+    except UnreadableAudio:
+        source.close()
+        raise
+    return Audio(path, source)
