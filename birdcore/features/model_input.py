@@ -1,0 +1,55 @@
+"""From a clip's audio to the array that a network takes."""
+
+import numpy as np
+
+from birdcore.features.logmel import RELATIVE_FLOOR, log_mel
+from birdcore.features.settings import FeatureSettings
+
+SILENCE = float(np.log(RELATIVE_FLOOR))
+
+
+def model_input(samples: np.ndarray, rate: int, settings: FeatureSettings) -> np.ndarray:
+    """The clip's log-mel as float16 (frames, bands).
+
+    Fresh and cached features are rounded alike, so they give the same score.
+    """
+    return log_mel(samples, rate, settings).astype(np.float16)
+
+
+def band_medians(features: np.ndarray) -> np.ndarray:
+    """Each band's typical value: the steady background. Digital silence is left out."""
+    frames = features[::3]
+    sounding = frames[frames.max(axis=1) > SILENCE + 0.1]
+    ordered = np.sort((sounding if len(sounding) else frames).T)
+    return ordered[:, ordered.shape[1] // 2]
+
+
+def with_foreground(features: np.ndarray) -> np.ndarray:
+    """Relative features as (frames, bands, 2): what rises above the background, and the whole."""
+    features = features.astype(np.float32, copy=False)
+    channels = np.empty((*features.shape, 2), np.float32)
+    np.subtract(features, band_medians(features), out=channels[..., 0])
+    channels[..., 1] = features
+    return channels
+
+
+def windows_of(features: np.ndarray, frames: int) -> np.ndarray:
+    """The fewest windows of `frames` that cover a clip, as (windows, frames, bands).
+
+    A short clip is repeated to fill one window; a long one gets windows that overlap.
+    """
+    spare = len(features) - frames
+    # Rounding the hop to whole samples moves a clip's frame count by up to 1%.
+    if spare <= frames // 100:
+        return features[np.arange(frames) % len(features)][None]
+    starts = np.linspace(0, spare, -(-len(features) // frames)).astype(int)
+    return np.stack([features[start : start + frames] for start in starts])
+
+
+def network_input(
+    features: np.ndarray, settings: FeatureSettings, frames: int | None
+) -> np.ndarray:
+    """float32 (windows, frames, bands, channels) for a network of fixed or of any (None) length."""
+    channels = with_foreground(features) if settings.relative else features[..., None]
+    windows = channels[None] if frames is None else windows_of(channels, frames)
+    return windows.astype(np.float32, copy=False)
