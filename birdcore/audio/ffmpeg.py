@@ -39,17 +39,18 @@ class FfmpegSource(Source):
             self.rate, self.channels = codec.sample_rate, codec.channels
             self._origin = self._stream.start_time or 0
             self._ticks_a_second = 1 / float(self._stream.time_base or 1)
+            self._earliest = next(self._container.demux(self._stream)).pts or 0
             self.frames = self._measure(demuxer)
-        except (av.FFmpegError, IndexError) as error:
+        except (av.FFmpegError, IndexError, StopIteration) as error:
             raise UnreadableAudio("The file is damaged, or holds no audio.") from error
 
     def _samples(self, ticks: int) -> int:
         return round(ticks * self.rate / self._ticks_a_second)
 
     def _packets(self, ticks: int) -> Iterator[av.Packet]:
-        with suppress(av.FFmpegError):  # without an index, reading on from here still gets there
-            self._container.seek(ticks, stream=self._stream)
-        with suppress(av.InvalidDataError, av.EOFError):
+        """From the last packet at or before `ticks`, for as long as the file makes sense."""
+        with suppress(av.FFmpegError):
+            self._container.seek(max(ticks, self._earliest), stream=self._stream)
             yield from (p for p in self._container.demux(self._stream) if p.pts is not None)
 
     def _measure(self, demuxer: str) -> int:
@@ -98,6 +99,8 @@ class FfmpegSource(Source):
             for frame in frames:
                 filled += _place(frame, planes, position)
                 position += frame.samples
+        if filled < (stop - start) / 2:
+            raise UnreadableAudio(f"The audio is damaged after {start // self.rate:,} s.")
         if filled < stop - start - _LONGEST_PADDING:
             self.note_repair(DAMAGED)
         return planes.T

@@ -69,6 +69,8 @@ class Audio:
 
     def require_sound(self) -> None:
         """Refuse a recording whose samples never change. Real sound shows in the first few."""
+        if self.recorded_seconds() is not None:
+            return  # a trigger that never fired is a quiet spell, not a fault
         start, step, level = 0, 2048, None
         while start < self.frames:
             stop = min(start + step, self.frames)
@@ -81,13 +83,12 @@ class Audio:
                 return
             start, step = stop, min(step * 8, _SAMPLES_AT_ONCE // self.channels)
         raise UnreadableAudio(
-            "The recording is digital silence (all zeros): the microphone or the card failed, "
-            "or a trigger never fired."
+            "The recording is digital silence (all zeros): the microphone or the card failed."
         )
 
     def recorded_seconds(self) -> np.ndarray | None:
         """Listening effort per clip of a triggered recording; None if all of it was recorded."""
-        if not isinstance(self.source, TriggeredSource):
+        if not isinstance(self.source, TriggeredSource) or not self.source.has_gaps:
             return None
         recorded = self.source.recorded_before(clip_bounds(self.frames, self.rate))
         return ((recorded[:, 1] - recorded[:, 0]) / self.rate).astype(np.float32)

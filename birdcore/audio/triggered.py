@@ -38,6 +38,7 @@ class TriggeredSource(Source):
         self.rate, self.channels = stored.rate, stored.channels
         self.repairs, self.tags, self.payload = stored.repairs, stored.tags, stored.payload
         markers, blocks = _find_markers(path, path.stat().st_mtime_ns, *stored.payload)
+        self.has_gaps = len(markers) > 0
         added = np.concatenate([[0], np.cumsum((blocks - 1) * _BLOCK)])
         # The runs of real sound between the markers.
         self._stored_starts = np.concatenate([[0], markers + _BLOCK])
