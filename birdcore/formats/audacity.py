@@ -1,0 +1,70 @@
+"""Audacity label tracks, including those that BirdNET writes."""
+
+import re
+from collections.abc import Iterable
+from typing import TextIO
+
+from birdcore.formats.csv_writer import defuse
+from birdcore.formats.raven import one_line
+from birdcore.formats.records import Annotation, Guess, LabelFile, Region, Verdict
+from birdcore.formats.source import Source
+from birdcore.formats.table import Row, Table
+
+_SECONDS = re.compile(r"-?\d[\d.,]*(e[+-]?\d+)?", re.IGNORECASE)
+_BIRDNET_TEXT = re.compile(r"(?P<text>[^,]+, .+), (?P<score>[01][.,]\d+(e-\d+)?)")
+_OUR_GUESS = re.compile(r"model: (?P<text>.+) (?P<score>[01]\.\d+)")
+_OUR_VERDICT = re.compile(r"label: (?P<text>\w+)( \((?P<target>.+)\))?")
+
+
+def read(source: Source) -> LabelFile | None:
+    tables = source.tables(_is_label)
+    if not tables:
+        return None
+    found = LabelFile(source.path, "Audacity")
+    for table in tables:
+        _read_table(source, table, found)
+    return found
+
+
+def _is_label(table: Table) -> bool:
+    times = all(map(_SECONDS.fullmatch, table.top[:2]))
+    return times and table.separator == "\t" and table.is_first and not any(table.top[4:])
+
+
+def _read_table(source: Source, table: Table, found: LabelFile) -> None:
+    named_by_birdnet = ".birdnet." in source.path.name.casefold()
+
+    def read_row(row: Row) -> None:
+        if row.text(0) == "\\":
+            if found.annotations and found.annotations[-1].row == row.number - 1:
+                found.annotations[-1] = found.annotations[-1]._replace(band=row.band(1, 2))
+            return
+        place = row.number, source.audio, row.span(0, 1)
+        text, score = row.text(2), row.optional(3)
+        if verdict := _OUR_VERDICT.fullmatch(text):
+            found.verdicts.append(Verdict(*place, verdict["text"], verdict["target"] or "bird"))
+        elif guess := _OUR_GUESS.fullmatch(text) or _BIRDNET_TEXT.fullmatch(text):
+            score = float(guess["score"].replace(",", "."))
+            found.guesses.append(Guess(*place, guess["text"], None, score))
+        elif score is not None or named_by_birdnet:
+            if text != "nocall":
+                found.guesses.append(Guess(*place, text, None, score))
+        else:
+            found.annotations.append(Annotation(*place, text))
+
+    table.read(found, read_row, header=False)
+    if found.annotations and not found.guesses:
+        found.annotated.add(source.audio)
+
+
+def write(stream: TextIO, regions: Iterable[Region], target: str) -> None:
+    """A label has only its text, so that says whether a person or the model gave the verdict."""
+    for region in regions:
+        text = region.text
+        if region.source == "model":
+            text = f"model: {target} {region.probability:.4f}"
+        elif region.source == "person":
+            text = f"label: {text}" if target == "bird" else f"label: {text} ({target})"
+        stream.write(f"{region.start:.6f}\t{region.end:.6f}\t{one_line(defuse(text))}\n")
+        if region.band:
+            stream.write(f"\\\t{region.band[0]:.6f}\t{region.band[1]:.6f}\n")

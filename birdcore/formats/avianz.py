@@ -1,0 +1,52 @@
+"""AviaNZ `.data` files: a JSON list of segments."""
+
+import json
+import re
+
+from birdcore.formats.records import Annotation, Guess, LabelFile
+from birdcore.formats.source import Source, UnreadableLabels
+from birdcore.formats.table import BadRow, checked_band, checked_span
+
+
+def read(source: Source) -> LabelFile | None:
+    if not re.match(r"\s*\[\s*[\[{\]]", source.text):
+        return None
+    try:
+        segments = json.loads(source.text)
+    except (ValueError, RecursionError) as error:
+        raise UnreadableLabels(f"{source.path} is a damaged AviaNZ file ({error}).") from error
+    found = LabelFile(source.path, "AviaNZ")
+    for number, segment in enumerate(segments, 1):
+        if number == 1 and isinstance(segment, dict):
+            continue
+        try:
+            _read_segment(source, number, segment, found)
+        except BadRow as error:
+            found.skip(number, str(error))
+        except (TypeError, ValueError, OverflowError):
+            found.skip(number, "it is not a segment: [start, end, low, high, labels]")
+    if not found.guesses:
+        found.annotated.add(source.audio)
+    return found
+
+
+def _read_segment(source: Source, number: int, segment: list, found: LabelFile) -> None:
+    start, end, low, high, labels = segment
+    if start == -1:  # how old versions stored the operator
+        return
+    place = number, source.audio, checked_span(float(start), float(end))
+    low, high = sorted((float(low), float(high)))
+    band = checked_band(low, high) if high > 1 else None  # old versions stored fractions
+    for label in (labels if isinstance(labels, list) else [labels]) or [""]:
+        if not isinstance(label, dict):
+            label = {"species": label}
+        species = str(label.get("species", "")).encode(errors="replace").decode()
+        certainty = float(label.get("certainty", 100))
+        if not 0 <= certainty <= 100:
+            raise BadRow(f"its certainty, {certainty:g}, is not between 0 and 100")
+        # A filter's detection reaches 100 only when a person confirms it.
+        if label.get("filter", "M") != "M" and certainty < 100:
+            found.guesses.append(Guess(*place, species, band, certainty / 100))
+        else:
+            doubt = "?" if 0 < certainty < 100 else ""
+            found.annotations.append(Annotation(*place, species + doubt, band))

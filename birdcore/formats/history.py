@@ -1,0 +1,64 @@
+"""The `history` export: every label ever given, with who, when and from which queue."""
+
+from datetime import UTC, datetime
+
+from birdcore.formats.records import AudioName, LabelFile, Verdict
+from birdcore.formats.source import Source
+from birdcore.formats.table import BadRow, Row, Table
+
+NAME = "Label history"
+HEADER = (
+    *("path", "start", "end", "target", "label", "annotator", "labelled_at", "queue"),
+    *("state", "fingerprint"),
+)
+GIVEN, OPINION, UNDONE = "given", "second opinion", "undone"
+CLEARED = "cleared"
+
+
+def read(source: Source) -> LabelFile | None:
+    tables = source.tables(lambda table: table.has(*HEADER[:7]))
+    if not tables:
+        return None
+    found = LabelFile(source.path, NAME)
+    for table in tables:
+        _read_table(table, found)
+    return found
+
+
+def _read_table(table: Table, found: LabelFile) -> None:
+    path, start, end, target, label, annotator, time, queue, state, fingerprint = map(
+        table.column, HEADER
+    )
+    names: dict[AudioName, AudioName] = {}
+
+    def read_row(row: Row) -> None:
+        if row.text(state).casefold() == UNDONE:
+            return
+        audio = AudioName(row.text(path), row.text(fingerprint))
+        found.verdicts.append(
+            Verdict(
+                row.number,
+                names.setdefault(audio, audio),
+                row.span(start, end) if row.text(start) or row.text(end) else None,
+                row.text(label) or CLEARED,
+                row.text(target),
+                row.text(annotator),
+                _unix_time(row.text(time)),
+                row.text(queue),
+                row.text(state).casefold() == OPINION,
+            )
+        )
+
+    table.read(found, read_row)
+
+
+def format_time(unix_time: float) -> str:
+    return datetime.fromtimestamp(unix_time, UTC).isoformat(timespec="milliseconds")
+
+
+def _unix_time(text: str) -> float:
+    try:
+        time = datetime.fromisoformat(text)
+        return time.replace(tzinfo=time.tzinfo or UTC).astimezone(UTC).timestamp()
+    except (ValueError, OverflowError) as error:
+        raise BadRow(f"the time “{text[:40]}” is not written like 2024-05-31T06:15:00Z") from error

@@ -1,0 +1,21 @@
+"""Kaggle submissions: a probability for each file."""
+
+from pathlib import Path
+
+from birdcore.formats.records import LabelFile
+from birdcore.formats.source import Source, UnreadableLabels
+
+HEADER = ("ID", "Predicted")
+
+
+def read_sample(path: Path) -> tuple[list[str], list[str]]:
+    """The header and the ids of a contest's sample submission, which an entry has to repeat."""
+    tables = Source(path).tables(lambda table: len(table.top) == len(HEADER) and table.is_first)
+    if not tables:
+        raise UnreadableLabels(f"{path} is not a sample submission, which has two columns.")
+    ids: list[str] = []
+    found = LabelFile(path, "Kaggle")
+    tables[0].read(found, lambda row: ids.append(row.text(0)))
+    if found.unused:
+        raise UnreadableLabels(str(found.unused[0]))
+    return tables[0].top, ids

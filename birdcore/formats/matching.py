@@ -1,0 +1,129 @@
+"""Which recording a label file means, when its paths come from another machine or are bare ids."""
+
+import re
+import unicodedata
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from functools import cached_property
+from typing import NamedTuple, TypeVar
+
+from birdcore.audio.discovery import SUFFIXES
+from birdcore.formats.records import AudioName
+from birdcore.project.recording import Recording, State
+
+AUDIO_SUFFIX = re.compile(f"({'|'.join(map(re.escape, SUFFIXES))})$", re.IGNORECASE)
+
+_NUMBER = re.compile(r"0*(\d+)(\.0)?")
+
+Item = TypeVar("Item")
+
+
+class Match(NamedTuple):
+    candidates: Sequence[Recording]  # several if the name is ambiguous
+    shared_folders: int = 0
+    other_folder: str = ""  # the first of the name's folders that the candidates are not in
+
+
+class _Place(NamedTuple):
+    recording: Recording
+    parts: list[str]  # the file's name first, then its folders outwards
+
+
+class _Tail:
+    """Recordings whose paths end alike. Split lazily: a survey repeats a name at every site."""
+
+    def __init__(self, places: list[_Place], depth: int = 0) -> None:
+        self.places = places
+        self.depth = depth
+
+    @cached_property
+    def recordings(self) -> list[Recording]:
+        return [place.recording for place in self.places]
+
+    @cached_property
+    def longer(self) -> dict[Hashable, "_Tail"]:
+        depth = self.depth + 1
+        deeper = (place for place in self.places if len(place.parts) > depth)
+        groups = _grouped(deeper, lambda place: place.parts[depth])
+        return {folder: _Tail(places, depth) for folder, places in groups.items()}
+
+
+class Matcher:
+    def __init__(self, recordings: Iterable[Recording]) -> None:
+        self._places = [
+            _Place(one, _parts(f"{one.root}/{one.relative_path}")) for one in recordings
+        ]
+        current = [place for place in self._places if place.recording.state != State.CHANGED]
+        self._by_stem = _tails(current, lambda place: _stem(place.parts[0]))
+        numbered = (place for place in current if _stem(place.parts[0]).isdecimal())
+        self._by_number = _tails(numbered, lambda place: _number(_stem(place.parts[0])))
+        self._folders = {place.parts[1] for place in current if len(place.parts) > 1}
+
+    def match(self, name: AudioName) -> Match:
+        """The recordings that share the longest end of the path, whatever its case or slashes."""
+        file, *folders = _parts(name.path) or [""]
+        if name.fingerprint:
+            same_audio = self._by_fingerprint.get(name.fingerprint)
+            tail = same_audio and same_audio.longer.get(file, same_audio)
+        else:
+            tail = self._by_stem.get(_stem(file)) or self._by_number.get(_number(_stem(file)))
+        if not tail:
+            return Match([])
+        shared = 0
+        while shared < len(folders) and (longer := tail.longer.get(folders[shared])):
+            tail, shared = longer, shared + 1
+        if name.fingerprint:
+            return Match(tail.recordings, shared)
+        # Recorders on one schedule make the same file names: this one is from another site.
+        if not shared and folders and folders[0] in self._folders:
+            return Match([])
+        other_folder = folders[shared] if shared < len(folders) else ""
+        return Match(_spelt_most_alike(name, tail.recordings), shared, other_folder)
+
+    @cached_property
+    def _by_fingerprint(self) -> dict[Hashable, _Tail]:
+        groups = _grouped(self._places, lambda place: place.recording.fingerprint)
+        return {key: _Tail(places, depth=-1) for key, places in groups.items()}
+
+
+def _spelt_most_alike(name: AudioName, recordings: list[Recording]) -> list[Recording]:
+    """Tell a.wav from a.flac and A.wav beside it. Files in different folders stay ambiguous."""
+    if not 1 < len(recordings) < 10:
+        return recordings
+    if len({str(one.path.parent).casefold() for one in recordings}) > 1:
+        return recordings
+    written = name.path.replace("\\", "/").split("/")
+
+    def likeness(recording: Recording) -> tuple[bool, int]:
+        pairs = zip(reversed(written), reversed(recording.path.parts), strict=False)
+        same_name = recording.path.name.casefold() == written[-1].casefold()
+        return same_name, sum(one == other for one, other in pairs)
+
+    best = max(map(likeness, recordings))
+    return [one for one in recordings if likeness(one) == best]
+
+
+def _parts(path: str) -> list[str]:
+    plain = unicodedata.normalize("NFC", path).casefold().replace("\\", "/")
+    return [part for part in reversed(plain.split("/")) if part not in ("", ".")]
+
+
+def _stem(file: str) -> str:
+    return AUDIO_SUFFIX.sub("", file)
+
+
+def _number(stem: str) -> str | None:
+    """A spreadsheet turns the id 007 into 7, or 7.0."""
+    number = _NUMBER.fullmatch(stem[:300])
+    return number[1] if number else None
+
+
+def _grouped(items: Iterable[Item], key: Callable[[Item], Hashable]) -> dict[Hashable, list[Item]]:
+    groups = defaultdict(list)
+    for item in items:
+        groups[key(item)].append(item)
+    return groups
+
+
+def _tails(places: Iterable[_Place], key: Callable[[_Place], Hashable]) -> dict[Hashable, _Tail]:
+    return {name: _Tail(group) for name, group in _grouped(places, key).items()}

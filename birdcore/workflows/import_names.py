@@ -1,0 +1,92 @@
+"""The first step of an import: from the names in label files to the project's recordings."""
+
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
+from itertools import chain
+from pathlib import Path
+from typing import NamedTuple
+
+from birdcore.formats.matching import Match, Matcher
+from birdcore.formats.records import AudioName, LabelFile
+from birdcore.progress import Progress
+from birdcore.project.recording import Recording
+
+
+class Miss(NamedTuple):
+    """A name that fits no recording, or more than one."""
+
+    name: AudioName
+    file: Path
+    rows: int
+    candidates: Sequence[Recording]
+
+    @property
+    def reason(self) -> str:
+        if len(self.candidates) > 1:
+            first, second, *others = (one.path for one in self.candidates[:3])
+            return f"could be {first} or {second}{' or others' if others else ''}"
+        if self.candidates:
+            return f"is probably not {self.candidates[0].path}, which other rows also fit"
+        return "is not a recording of this project"
+
+    def __str__(self) -> str:
+        return f"{self.file}: {self.name.path} {self.reason}"
+
+
+def match_names(
+    recordings: Sequence[Recording],
+    files: Sequence[LabelFile],
+    chosen: Mapping[AudioName, int],
+    progress: Progress,
+    *,
+    with_unmarked: bool,
+) -> tuple[dict[AudioName, Recording], list[Miss]]:
+    """`with_unmarked` also looks for the recordings of tables in which nothing is marked."""
+    rows: Counter[AudioName] = Counter()
+    named_in: dict[AudioName, Path] = {}
+    for file in files:
+        names = Counter(one.audio for one in chain(file.verdicts, file.annotations, file.guesses))
+        names.update({one.ends_in: 0 for one in file.annotations if one.ends_in})
+        names.update(dict.fromkeys(file.annotated if with_unmarked else (), 0))
+        rows.update(names)
+        named_in.update(dict.fromkeys(names, file.path))
+
+    matcher, matches = Matcher(recordings), {}
+    for done, name in enumerate(rows):
+        if done % 2048 == 0:
+            progress.report("Finding the recordings", done, len(rows))
+        matches[name] = matcher.match(name)
+    doubtful = _outmatched(matches, named_in)
+
+    by_id = {one.id: one for one in recordings}
+    found, misses = {}, []
+    for name, match in matches.items():
+        if name in chosen:
+            found[name] = by_id[chosen[name]]
+        elif len(match.candidates) == 1 and name not in doubtful:
+            found[name] = match.candidates[0]
+        else:
+            misses.append(Miss(name, named_in[name], rows[name], match.candidates))
+    return found, misses
+
+
+def _outmatched(matches: Mapping[AudioName, Match], files: Mapping[AudioName, Path]) -> set:
+    """With only north/a.wav in the project, south/a.wav in the same import is another file."""
+    rivals = defaultdict(list)
+    for name, match in matches.items():
+        if len(match.candidates) == 1:
+            rivals[match.candidates[0].id].append(name)
+    doubtful = set()
+    for names in rivals.values():
+        if len(names) == 1:
+            continue
+        best = max(matches[name].shared_folders for name in names)
+        folders = defaultdict(set)
+        for name in names:
+            if matches[name].shared_folders == best:
+                folders[files[name]].add(matches[name].other_folder)
+        for name in names:
+            _, shared, other_folder = matches[name]
+            if other_folder and (shared < best or (not best and len(folders[files[name]]) > 1)):
+                doubtful.add(name)
+    return doubtful
