@@ -1,0 +1,79 @@
+"""Running jobs on this machine's cores.
+
+Threads, not processes: reading, the FFT and the network all release Python's lock, and threads
+start at once and share one copy of the libraries.
+"""
+
+import os
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import AbstractContextManager, ExitStack, contextmanager
+from dataclasses import dataclass
+from threading import local
+from typing import Generic, TypeVar
+
+from threadpoolctl import threadpool_limits
+
+from birdcore.progress import Progress
+
+Job = TypeVar("Job")
+Result = TypeVar("Result")
+
+# Beyond this, threads mostly wait for Python's lock; a local Dask scheduler goes further.
+MOST_THREADS_BY_DEFAULT = 8
+_JOBS_AHEAD_PER_WORKER = 3
+_CANCEL_CHECK_SECONDS = 0.1
+
+
+@dataclass(frozen=True)
+class Pool(Generic[Job, Result]):
+    submit: Callable[[Job], "Future[Result]"]
+    workers: Callable[[], int]  # a cluster's can change
+
+    def map(self, jobs: Iterable[Job], progress: Progress) -> Iterator[tuple[Job, Result]]:
+        """Results in the order of `jobs`, which is consumed only a little ahead of them."""
+        running: deque[tuple[Job, Future[Result]]] = deque()
+        for job in jobs:
+            running.append((job, self.submit(job)))
+            while len(running) >= max(self.workers(), 1) * _JOBS_AHEAD_PER_WORKER:
+                yield _finished(*running.popleft(), progress)
+        while running:
+            yield _finished(*running.popleft(), progress)
+
+
+def _finished(job: Job, future: "Future[Result]", progress: Progress) -> tuple[Job, Result]:
+    while True:
+        progress.check()
+        try:
+            return job, future.result(timeout=_CANCEL_CHECK_SECONDS)
+        except TimeoutError:
+            continue
+
+
+def default_workers() -> int:
+    usable = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    return min(usable or 1, MOST_THREADS_BY_DEFAULT)
+
+
+@contextmanager
+def thread_pool(
+    make_worker: Callable[[], AbstractContextManager[Callable[[Job], Result]]],
+    workers: int | None,
+) -> Iterator[Pool[Job, Result]]:
+    """Each thread runs its jobs through a worker of its own, which is closed at the end."""
+    count = workers or default_workers()
+    mine = local()
+
+    def run(job: Job) -> Result:
+        if not hasattr(mine, "worker"):
+            mine.worker = to_close.enter_context(make_worker())
+        return mine.worker(job)
+
+    # The matrices are small: BLAS's own threads would only spin on the cores that ours need.
+    with threadpool_limits(1, user_api="blas"), ExitStack() as to_close:
+        executor = ThreadPoolExecutor(count, thread_name_prefix="birdcore")
+        try:
+            yield Pool(lambda job: executor.submit(run, job), lambda: count)
+        finally:
+            executor.shutdown(cancel_futures=True)
