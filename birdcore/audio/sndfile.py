@@ -9,20 +9,15 @@ import soundfile
 from birdcore.audio.errors import UnreadableAudio
 from birdcore.audio.source import Source
 
-# An Opus decoder needs 80 ms to settle after a seek.
-_RUN_UP_SECONDS = 0.2
+_OPUS_RUN_UP_SECONDS = 0.2  # its decoder needs 80 ms to settle after a seek
+_LONGEST_VORBIS_PAGE = 255 * 2048  # frames
 
 
 class SndfileSource(Source):
     def __init__(self, path: Path) -> None:
         super().__init__()
         self._path = path
-        try:
-            self._file = soundfile.SoundFile(str(path) if os.name == "nt" else os.fsencode(path))
-        except (soundfile.LibsndfileError, TypeError) as error:
-            raise UnreadableAudio(
-                "The file is not audio of a known kind, or its header is damaged."
-            ) from error
+        self._file = _opened(path)
         self.rate, self.channels = self._file.samplerate, self._file.channels
         self.frames = self._file.frames
         self.lossy = self._file.format == "OGG"
@@ -37,15 +32,37 @@ class SndfileSource(Source):
         return True
 
     def read(self, start: int, stop: int) -> np.ndarray:
-        run_up = min(start, int(_RUN_UP_SECONDS * self.rate)) if self.lossy else 0
         try:
-            self._file.seek(start - run_up)
-            samples = self._file.read(stop - start + run_up, self._type, always_2d=True)[run_up:]
+            self._go_to(start)
+            samples = self._file.read(stop - start, self._type, always_2d=True)
             if len(samples) == stop - start:
                 return samples
         except soundfile.LibsndfileError:
             self._path.stat()  # a drive that has gone is not a damaged file
         raise UnreadableAudio(f"The audio is damaged after {start // self.rate:,} s.")
 
+    def _go_to(self, start: int) -> None:
+        here = start
+        if self._file.subtype == "OPUS":
+            here = self._file.seek(max(start - int(_OPUS_RUN_UP_SECONDS * self.rate), 0))
+        elif self._file.subtype != "VORBIS":
+            self._file.seek(start)
+        elif not 0 <= start - (here := self._file.tell()) <= _LONGEST_VORBIS_PAGE:
+            # libsndfile 1.2 lands in the wrong place once it has read, and in the last page.
+            self._file.close()
+            self._file = _opened(self._path)
+            here = self._file.seek(max(min(start, self.frames - _LONGEST_VORBIS_PAGE), 0))
+        for skipped in range(here, start, self.rate):
+            self._file.read(min(self.rate, start - skipped), self._type)
+
     def close(self) -> None:
         self._file.close()
+
+
+def _opened(path: Path) -> soundfile.SoundFile:
+    try:
+        return soundfile.SoundFile(str(path) if os.name == "nt" else os.fsencode(path))
+    except (soundfile.LibsndfileError, TypeError) as error:
+        raise UnreadableAudio(
+            "The file is not audio of a known kind, or its header is damaged."
+        ) from error
