@@ -4,7 +4,7 @@ import os
 from dataclasses import dataclass
 from pathlib import Path
 
-from birdcore.project.columns import path_blob, path_text
+from birdcore.project.columns import path_text
 from birdcore.project.database import Database
 from birdcore.project.recording import State
 
@@ -14,11 +14,12 @@ class Entry:
     id: int
     path: str
     relative_path: str
+    state: State
     fingerprint: str
     size: int
     mtime_ns: int
     rate: int
-    state: State
+    site_id: int
 
     def matches(self, status: os.stat_result) -> bool:
         return (self.size, self.mtime_ns) == (status.st_size, status.st_mtime_ns)
@@ -32,14 +33,15 @@ def inventory(database: Database) -> list[Entry]:
             root_id: folder_prefix(Path(path_text(path)))
             for root_id, path in connection.execute("SELECT id, path FROM roots")
         }
-        entries = []
-        for row in connection.execute(
-            "SELECT id, root_id, path, fingerprint, size, mtime_ns, rate, state "
+        rows = connection.execute(
+            "SELECT id, root_id, path, state, fingerprint, size, mtime_ns, rate, site_id "
             "FROM recordings ORDER BY id"
-        ):
-            relative = path_text(row[2])
-            path = roots[row[1]] + relative.replace("/", os.sep)
-            entries.append(Entry(row[0], path, relative, *row[3:7], states[row[7]]))  # type: ignore[call-arg]
+        )
+        entries = []
+        for recording_id, root_id, blob, state, *rest in rows:
+            relative = path_text(blob)
+            path = roots[root_id] + relative.replace("/", os.sep)
+            entries.append(Entry(recording_id, path, relative, states[state], *rest))
     return entries
 
 
@@ -52,10 +54,10 @@ def count_missing(database: Database) -> int:
     return database.value("SELECT count(*) FROM recordings WHERE state = 'missing'")
 
 
-def move_site_folder(database: Database, old: Path, new: Path) -> None:
-    """Later recordings in `new` join the site that `old` had, unless `new` has its own."""
-    sql = "UPDATE OR IGNORE sites SET folder = ? WHERE folder = ?"
-    database.change(sql, path_blob(new), path_blob(old))
+def site_folders(database: Database) -> set[str]:
+    """The folders that have a site of their own."""
+    rows = database.rows("SELECT folder FROM sites WHERE folder IS NOT NULL")
+    return {path_text(folder) for (folder,) in rows}
 
 
 def forget_scores(database: Database, recording_id: int) -> None:

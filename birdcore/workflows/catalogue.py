@@ -3,13 +3,13 @@
 import os
 from collections import defaultdict
 from contextlib import suppress
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
 
 from birdcore.audio.errors import UnreadableAudio
 from birdcore.audio.fingerprint import READ_WHOLE, whole_digest
 from birdcore.audio.reader import open_audio
-from birdcore.project.inventory import Entry, inventory, move_site_folder
+from birdcore.project.inventory import Entry, folder_prefix, inventory, site_folders
 from birdcore.project.project import Project
 from birdcore.project.recording import State
 from birdcore.workflows.recording_audio import open_recording
@@ -28,7 +28,7 @@ class Catalogue:
         self._lost: dict[str, _Lost] = {}
         self._first_seen: dict[str, tuple[str, int]] = {}
         self._whole_digest = cache(_whole_digest)
-        self._folders_moved: set[str] = set()
+        self._own_sites = site_folders(project.database)
 
     def lost(self, fingerprint: str) -> "_Lost":
         """The recordings with this content whose own file has gone or holds something else."""
@@ -54,14 +54,22 @@ class Catalogue:
                 return original[0]
         return None
 
+    def has_twin(self, entry: Entry) -> bool:
+        twins = self._with_content[entry.fingerprint]
+        return any(twin is not entry and twin.state == State.OK for twin in twins)
+
+    def inherited_site(self, folder: str) -> int | None:
+        """For a folder that was moved, or whose site was merged: the site of what is in it."""
+        return None if folder in self._own_sites else self._site_in.get(folder)
+
+    @cached_property
+    def _site_in(self) -> dict[str, int]:
+        return {path.rpartition(os.sep)[0]: entry.site_id for path, entry in self.at.items()}
+
     def relocate(self, entry: Entry, root: Path, relative_path: str, mtime_ns: int) -> None:
         self._project.recordings.relocate(entry.id, root, relative_path, mtime_ns)
         path = root / relative_path
-        old_folder = os.path.dirname(entry.path)
-        if old_folder not in self._folders_moved:
-            self._folders_moved.add(old_folder)
-            if not os.path.isdir(old_folder):
-                move_site_folder(self._project.database, Path(old_folder), path.parent)
+        self._site_in.setdefault(str(path.parent), entry.site_id)
         if self.at.get(entry.path) is entry:
             del self.at[entry.path]
         if (displaced := self.at.get(str(path))) is not None:
@@ -102,6 +110,17 @@ def is_in_place(entry: Entry) -> bool:
             open_recording(entry).close()
         return entry.state != State.CHANGED
     return False
+
+
+def forget_emptied_roots(project: Project) -> None:
+    """Drop the folders that have gone with all their recordings, and the problems in them."""
+    roots = project.recordings.roots()
+    for root in roots:
+        if not os.path.isdir(root):
+            project.recordings.remove_root_if_unused(root)
+    if dropped := tuple(map(folder_prefix, set(roots) - set(project.recordings.roots()))):
+        stale = [one.path for one in project.problems.all() if str(one.path).startswith(dropped)]
+        project.problems.clear(stale)
 
 
 def _whole_digest(path: str, rate: int) -> bytes:

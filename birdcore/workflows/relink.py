@@ -15,7 +15,7 @@ from birdcore.project.inventory import Entry, folder_prefix
 from birdcore.project.problems import Problem, ProblemKind
 from birdcore.project.project import Project
 from birdcore.project.recording import State
-from birdcore.workflows.catalogue import Catalogue, is_in_place
+from birdcore.workflows.catalogue import Catalogue, forget_emptied_roots, is_in_place
 from birdcore.workflows.scan import checked_folders
 
 STAGE = "Relinking"
@@ -47,8 +47,7 @@ def relink(
     wanted = {entry.id: entry for entry in catalogue.entries if not is_in_place(entry)}
     total = len(wanted)
     rates = {entry.rate for entry in wanted.values()}
-    roots = sorted(project.recordings.roots())
-    mover = _Mover(project, catalogue, roots)
+    mover = _Mover(project, catalogue)
     try:
         for path, mtime_ns in _candidates(project, catalogue, folders, wanted, progress):
             if not wanted:
@@ -61,7 +60,7 @@ def relink(
                     break
     finally:
         mover.save()
-    _forget_emptied(project, roots)
+    forget_emptied_roots(project)
     missing = sum(entry.state != State.CHANGED for entry in wanted.values())
     return RelinkSummary(total - len(wanted), missing)
 
@@ -103,9 +102,9 @@ def _fingerprints(path: str, rates: set[int]) -> list[str]:
 
 
 class _Mover:
-    def __init__(self, project: Project, catalogue: Catalogue, roots: list[Path]) -> None:
+    def __init__(self, project: Project, catalogue: Catalogue) -> None:
         self._project, self._catalogue = project, catalogue
-        self._prefixes = [folder_prefix(root) for root in roots]
+        self._prefixes = [folder_prefix(root) for root in sorted(project.recordings.roots())]
         self._unsaved: list[tuple[Entry, str, int]] = []
         self._lasting: dict[str, list[Problem]] = {}  # a repair is still needed after a move
         for problem in project.problems.all():
@@ -141,13 +140,3 @@ class _Mover:
         if path.endswith(os.sep + relative):
             return path[: -len(relative)]
         return folder_prefix(Path(path).parent)
-
-
-def _forget_emptied(project: Project, roots: list[Path]) -> None:
-    """Drop folders that have gone with all their recordings, and the problems listed in them."""
-    for root in roots:
-        if not os.path.isdir(root):
-            project.recordings.remove_root_if_unused(root)
-    if dropped := tuple(map(folder_prefix, set(roots) - set(project.recordings.roots()))):
-        stale = [one.path for one in project.problems.all() if str(one.path).startswith(dropped)]
-        project.problems.clear(stale)

@@ -76,3 +76,32 @@ def silence_marker(blocks):
 
 def as_int16(samples):
     return np.round(samples * 32767).astype(np.int16)
+
+
+def write_survey(folder):
+    """Two sites, three recordings, six clips."""
+    write_recording(folder / "wood/a.wav", 25, seed=1)
+    write_recording(folder / "wood/b.wav", 20, seed=2)
+    write_recording(folder / "marsh/c.flac", 3, seed=3)
+    return folder
+
+
+def problems_of(project):
+    return {(problem.path.name, problem.kind) for problem in project.problems.all()}
+
+
+def write_long_recording(path, clips, rate=48_000):
+    """Clips that differ: the same noise under a tone of another level in each."""
+    tone = sound(10, rate)
+    noise = np.random.default_rng(1).normal(0, 0.02, len(tone))
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with soundfile.SoundFile(path, "w", rate, 1) as file:
+        for level in np.geomspace(0.01, 1, clips):
+            file.write(as_int16(noise + level * tone))
+    return path
+
+
+def stored_scores(project):
+    """The probabilities of each scored recording, by file name."""
+    rows = project.database.rows("SELECT recording_id, probabilities FROM scores ORDER BY 1")
+    return {project.recordings.get(n).path.name: np.frombuffer(raw, "<f4") for n, raw in rows}
