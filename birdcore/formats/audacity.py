@@ -10,7 +10,7 @@ from birdcore.formats.records import Annotation, Guess, LabelFile, Region, Verdi
 from birdcore.formats.source import Source
 from birdcore.formats.table import Row, Table
 
-_SECONDS = re.compile(r"-?\d[\d.,]*(e[+-]?\d+)?", re.IGNORECASE)
+_SECONDS = re.compile(r"-?\d[\d.,．]*(e[+-]?\d+)?", re.IGNORECASE)
 _BIRDNET_TEXT = re.compile(r"(?P<text>[^,]+, .+), (?P<score>[01][.,]\d+(e-\d+)?)")
 _OUR_GUESS = re.compile(r"model: (?P<text>.+) (?P<score>[01]\.\d+)")
 _OUR_VERDICT = re.compile(r"label: (?P<text>\w+)( \((?P<target>.+)\))?")
@@ -33,12 +33,15 @@ def _is_label(table: Table) -> bool:
 
 def _read_table(source: Source, table: Table, found: LabelFile) -> None:
     named_by_birdnet = ".birdnet." in source.path.name.casefold()
+    label_row = 0
 
     def read_row(row: Row) -> None:
+        nonlocal label_row
         if row.text(0) == "\\":
-            if found.annotations and found.annotations[-1].row == row.number - 1:
+            if found.annotations and found.annotations[-1].row == label_row:
                 found.annotations[-1] = found.annotations[-1]._replace(band=row.band(1, 2))
             return
+        label_row = row.number
         place = row.number, source.audio, row.span(0, 1)
         text, score = row.text(2), row.optional(3)
         if verdict := _OUR_VERDICT.fullmatch(text):

@@ -14,7 +14,7 @@ def read(source: Source) -> LabelFile | None:
     try:
         segments = json.loads(source.text)
     except (ValueError, RecursionError) as error:
-        raise UnreadableLabels(f"{source.path} is a damaged AviaNZ file ({error}).") from error
+        raise UnreadableLabels(source.path, f"it is a damaged AviaNZ file ({error}).") from error
     found = LabelFile(source.path, "AviaNZ")
     for number, segment in enumerate(segments, 1):
         if number == 1 and isinstance(segment, dict):
@@ -40,7 +40,7 @@ def _read_segment(source: Source, number: int, segment: list, found: LabelFile) 
     for label in (labels if isinstance(labels, list) else [labels]) or [""]:
         if not isinstance(label, dict):
             label = {"species": label}
-        species = str(label.get("species", "")).encode(errors="replace").decode()
+        species = str(label.get("species") or "").strip().encode(errors="replace").decode()
         certainty = float(label.get("certainty", 100))
         if not 0 <= certainty <= 100:
             raise BadRow(f"its certainty, {certainty:g}, is not between 0 and 100")

@@ -32,7 +32,7 @@ def _read_table(table: Table, found: LabelFile) -> None:
     names: dict[AudioName, AudioName] = {}
 
     def read_row(row: Row) -> None:
-        if row.text(state).casefold() == UNDONE:
+        if row.text(state).casefold() == UNDONE or not row.text(label):
             return
         audio = AudioName(row.text(path), row.text(fingerprint))
         found.verdicts.append(
@@ -40,7 +40,7 @@ def _read_table(table: Table, found: LabelFile) -> None:
                 row.number,
                 names.setdefault(audio, audio),
                 row.span(start, end) if row.text(start) or row.text(end) else None,
-                row.text(label) or CLEARED,
+                row.text(label),
                 row.text(target),
                 row.text(annotator),
                 _unix_time(row.text(time)),

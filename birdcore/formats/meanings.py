@@ -1,6 +1,7 @@
 """What the words in label files say about a target, until the user says otherwise."""
 
 import re
+import unicodedata
 from enum import StrEnum
 
 
@@ -36,7 +37,8 @@ _BETWEEN_SOUNDS = re.compile(r"[,;+&/]|\b(?:and|with|in|over|during)\b")
 
 
 def _squeezed(text: str) -> str:
-    return re.sub(r"[\s_'’-]|(?<=^[01])[.,]0+$", "", text.casefold())
+    plain = unicodedata.normalize("NFKC", text).casefold()
+    return re.sub(r"[\s_'’]|(?<=\D)[.-]", "", re.sub(r"^([01])[.,]0+(e\+0+)?$", r"\1", plain))
 
 
 def verdict_meaning(text: str, target: str) -> Meaning | None:
@@ -60,7 +62,7 @@ def annotation_meaning(text: str, target: str) -> Meaning:
         return stated
     sounds = [part for part in _BETWEEN_SOUNDS.split(text.casefold()) if part.strip()]
     if target == "bird":
-        marked = not sounds or not all(map(names_no_bird, sounds))
+        marked = not sounds or not all(map(_names_no_bird, sounds))
     else:
         marked = _squeezed(target) in {_squeezed(sound.strip(" ?")) for sound in sounds}
     if not marked:
@@ -68,10 +70,10 @@ def annotation_meaning(text: str, target: str) -> Meaning:
     return Meaning.UNSURE if "?" in text else Meaning.PRESENT
 
 
-def names_no_bird(sound: str) -> bool:
+def _names_no_bird(sound: str) -> bool:
     """Judged by the last word: a tree frog is no bird, a Rain Quail is."""
     if _squeezed(sound) in {"nocall", "noid"}:
         return True
-    words = re.findall(r"[^\W\d_]+", sound.casefold())
+    words = re.findall(r"[^\W\d_]+", unicodedata.normalize("NFKC", sound).casefold())
     nouns = [word for word in words if word.removesuffix("s") not in _GENERAL_WORDS]
     return bool(nouns) and not _NOT_BIRDS.isdisjoint({nouns[-1], nouns[-1].removesuffix("s")})

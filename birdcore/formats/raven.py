@@ -54,6 +54,7 @@ def _read_table(source: Source, table: Table, found: LabelFile) -> None:
     is_birdnet = ".birdnet." in source.path.name.casefold() or (
         table.has("Common Name") and (table.has("Confidence") or table.has("Species Code", "Rank"))
     )
+    names_recordings = any(at is not None and table.sample(at) for at in (path, file))
     if is_birdnet:
         found.format = "BirdNET"
     # Raven repeats a selection for each view. Numbers alone repeat in tables pasted together.
@@ -65,6 +66,8 @@ def _read_table(source: Source, table: Table, found: LabelFile) -> None:
         if row.text(selection) and row.optional(selection) is None:
             raise BadRow(f"“{row.text(selection)[:40]}” is not a selection number")
         name = row.text(path) or row.text(file)
+        if names_recordings and not name:
+            raise BadRow("it names no recording")
         audio = names.setdefault(name, AudioName(name))
         span = row.span(begin, end)
         if name and offset is not None:
@@ -91,8 +94,9 @@ def _read_table(source: Source, table: Table, found: LabelFile) -> None:
     table.read(found, read_row)
     if offset is None and _may_run_across_files([*selections.values(), *guesses.values()]):
         raise UnreadableLabels(
-            f"{source.path} covers several recordings but has no “File Offset (s)” column, so "
-            "its times cannot be placed. Add that measurement in Raven and save the table again."
+            source.path,
+            "it covers several recordings but has no “File Offset (s)” column, so "
+            "its times cannot be placed. Add that measurement in Raven and save the table again.",
         )
     found.annotations += selections.values()
     found.guesses += guesses.values()

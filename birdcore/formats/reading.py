@@ -5,7 +5,7 @@ from pathlib import Path
 
 from birdcore.formats import audacity, avianz, birdnet, history, kaleidoscope, raven, spreadsheet
 from birdcore.formats.records import LabelFile
-from birdcore.formats.source import Source, UnknownFormat, UnreadableLabels
+from birdcore.formats.source import Source, UnreadableLabels
 from birdcore.progress import Progress
 
 SUFFIXES = (".txt", ".csv", ".tsv", ".xlsx", ".data")
@@ -32,10 +32,11 @@ def read_labels(
             if found := read(source):
                 return found
     except OSError as error:
-        raise UnreadableLabels(f"{path} cannot be read: {error.strerror}.") from error
+        raise UnreadableLabels(path, f"it cannot be read: {error.strerror}.") from error
     if path.suffix.casefold() != ".xlsx" and not source.text.strip():
-        raise UnknownFormat(f"{path} is empty.")
-    raise UnknownFormat(
-        f"{path} is not a Raven, Audacity, AviaNZ, Kaleidoscope or BirdNET file. A table of your "
-        "own needs a header row with a column named “file” and one named “label”."
+        raise UnreadableLabels(path, "it is empty.")
+    raise UnreadableLabels(
+        path,
+        "it is not a Raven, Audacity, AviaNZ, Kaleidoscope or BirdNET file. A table of your "
+        "own needs a header row with a column named “file” and one named “label”.",
     )

@@ -4,6 +4,7 @@ import csv
 import re
 import zipfile
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from functools import cached_property, partial
 from itertools import islice
 from pathlib import Path
@@ -11,7 +12,7 @@ from pathlib import Path
 from charset_normalizer import from_bytes
 
 from birdcore.errors import BirdcoreError
-from birdcore.formats.records import AudioName
+from birdcore.formats.records import AudioName, Unused
 from birdcore.formats.table import NumberedRows, Table
 from birdcore.progress import Progress
 
@@ -34,9 +35,9 @@ _ADDED_TO_AUDIO_NAME = re.compile(
 class UnreadableLabels(BirdcoreError):
     """The file as a whole cannot be used."""
 
-
-class UnknownFormat(UnreadableLabels):
-    """The file is in none of the label formats."""
+    def __init__(self, path: Path, reason: str, row: int = 0) -> None:
+        self.unused = Unused(path, row, reason)
+        super().__init__(str(self.unused))
 
 
 class Source:
@@ -62,9 +63,10 @@ class Source:
             return ""
         decoded = from_bytes(self.path.read_bytes(), cp_isolation=_ENCODINGS, threshold=1).best()
         if decoded is None:
-            raise UnknownFormat(
-                f"{self.path} is not a text file or an .xlsx workbook. "
-                "If it is a spreadsheet, save it as .xlsx or as CSV UTF-8."
+            raise UnreadableLabels(
+                self.path,
+                "it is not a text file or an .xlsx workbook. "
+                "If it is a spreadsheet, save it as .xlsx or as CSV UTF-8.",
             )
         return str(decoded)
 
@@ -100,7 +102,7 @@ class Source:
     ) -> list[Table]:
         tables: list[Table] = []
         for number, cells in head:
-            if 1 < sum(bool(cell.strip()) for cell in cells) and len(cells) <= MAX_COLUMNS:
+            if sum(bool(cell.strip()) for cell in cells) > 1 and len(cells) <= MAX_COLUMNS:
                 rows = partial(self._counted, rows_from, number)
                 tables.append(Table(cells, number, rows, is_first=not tables, separator=separator))
         return tables
@@ -110,25 +112,25 @@ class Source:
         if separator == "\t":
             # Raven and Audacity never quote, so a stray quotation mark must not join rows.
             for number, line in enumerate(lines, first):
-                yield number, [_unquoted(cell) for cell in line.rstrip("\r\n").split("\t")]
+                yield number, _split_at_tabs(line)
             return
-        reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
+        spaced = f'{separator} "' in self.text
+        reader = csv.reader(lines, delimiter=separator, skipinitialspace=spaced, strict=True)
         number = first
         try:
             for cells in reader:
                 yield number, cells
                 number = first + reader.line_num
         except csv.Error as error:
-            raise UnreadableLabels(
-                f"{self.path}, row {number}: check the quotation marks ({error})."
-            ) from error
+            reason = f"check the quotation marks ({error})."
+            raise UnreadableLabels(self.path, reason, number) from error
 
     def _counted(self, rows_from: Callable[[int], NumberedRows], first: int) -> NumberedRows:
         for number, cells in rows_from(first):
             if number % 2048 == 0:
                 self._progress.check()
             if number > MAX_ROWS:
-                raise UnreadableLabels(f"{self.path} has over {MAX_ROWS:,} rows. Split it.")
+                raise UnreadableLabels(self.path, f"it has over {MAX_ROWS:,} rows. Split it.")
             yield number, cells
 
     def _sheets(self) -> list[list[tuple[int, list[str]]]]:
@@ -138,7 +140,7 @@ class Source:
             self._progress.check()
             cell_count += len(values) + 10  # so that empty rows count too
             if cell_count > MAX_WORKBOOK_CELLS:
-                raise UnreadableLabels(f"{self.path} has too many cells. Save it as CSV.")
+                raise UnreadableLabels(self.path, "it has too many cells. Save it as CSV.")
             if any(value is not None for value in values):
                 cells = ["" if value is None else str(value) for value in values[:MAX_COLUMNS]]
                 sheets.setdefault(sheet, []).append((number, cells))
@@ -158,12 +160,12 @@ class Source:
             raise
         except Exception as error:  # openpyxl passes on whatever zip and XML parsers raise
             raise UnreadableLabels(
-                f"{self.path} is damaged, or not an .xlsx workbook. Save it again as .xlsx or CSV."
+                self.path, "it is damaged, or not an .xlsx workbook. Save it again as .xlsx or CSV."
             ) from error
 
     def _check_size(self, size: int) -> None:
         if size > MAX_BYTES:
-            raise UnreadableLabels(f"{self.path} holds over {MAX_BYTES // 10**6} MB. Split it.")
+            raise UnreadableLabels(self.path, f"it holds over {MAX_BYTES // 10**6} MB. Split it.")
 
 
 def _rows_from(sheet: list[tuple[int, list[str]]], first: int) -> NumberedRows:
@@ -175,7 +177,8 @@ def _lines(text: str) -> Iterator[str]:
     return (line[0] for line in re.finditer(r"[^\r\n]*+(?:\r\n|\r|\n)|[^\r\n]+", text))
 
 
-def _unquoted(cell: str) -> str:
-    if len(cell) > 1 and cell[0] == cell[-1] == '"':
-        return cell[1:-1].replace('""', '"')
-    return cell
+def _split_at_tabs(line: str) -> list[str]:
+    if '"' in line:
+        with suppress(csv.Error):  # unless a spreadsheet put them there, they are just text
+            return next(csv.reader([line], delimiter="\t", strict=True))
+    return line.rstrip("\r\n").split("\t")

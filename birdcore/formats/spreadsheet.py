@@ -34,8 +34,9 @@ def read(source: Source) -> LabelFile | None:
         _read_headerless(table, found)
     if not tables and source.tables(_is_header_of_scores):
         raise UnreadableLabels(
-            f"{source.path} holds a model's scores, and a score is never a label. "
-            "Put a person's verdicts in a column named “label”."
+            source.path,
+            "it holds a model's scores, and a score is never a label. "
+            "Put a person's verdicts in a column named “label”.",
         )
     return found if tables else None
 
@@ -76,7 +77,7 @@ def _usual_labels(table: Table, wanted: str | None) -> list[str]:
 
 def _read_table(source: Source, table: Table, found: LabelFile) -> None:
     if any(map(_TIME_IN_OTHER_UNITS.fullmatch, table.keys)):
-        raise UnreadableLabels(f"{source.path}: give “start” and “end” in seconds.")
+        raise UnreadableLabels(source.path, "give “start” and “end” in seconds.")
     if table.has("itemid", "hasbird"):
         found.format = "Challenge CSV"
     file, folder = _file_column(table), table.column("datasetid", "folder", "directory", "site")
@@ -85,8 +86,9 @@ def _read_table(source: Source, table: Table, found: LabelFile) -> None:
         end = table.column("offset")
     if (start is None) != (end is None) and (start is None or duration is None):
         raise UnreadableLabels(
-            f"{source.path} needs both a “start” and an “end” column, in seconds, "
-            "or neither if its labels are for whole files."
+            source.path,
+            "it needs both a “start” and an “end” column, in seconds, "
+            "or neither if its labels are for whole files.",
         )
     choices = [
         at

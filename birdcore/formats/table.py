@@ -26,7 +26,7 @@ class BadRow(ValueError):
 
 def column_key(name: str) -> str:
     """`Begin Time (s)`, `begin_time` and `BEGIN TIME*` are one column."""
-    return _NOT_PART_OF_NAME.sub("", name.casefold())
+    return _NOT_PART_OF_NAME.sub("", unicodedata.normalize("NFKC", name).casefold())
 
 
 class Table:
@@ -164,6 +164,7 @@ class Row:
     def _with_decimal_point(self, text: str) -> str:
         if not text.isascii():
             text = unicodedata.normalize("NFKC", text)
+        text = text.removesuffix("s").removesuffix("Hz").rstrip()
         if ambiguous := _THOUSANDS_OR_DECIMALS.fullmatch(text):
             mark, marks = ambiguous[1], self._table.decimal_marks
             if marks and mark not in marks:

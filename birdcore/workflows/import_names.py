@@ -36,7 +36,7 @@ class Miss(NamedTuple):
 def match_names(
     recordings: Sequence[Recording],
     files: Sequence[LabelFile],
-    chosen: Mapping[AudioName, int],
+    chosen: Mapping[str, str],
     progress: Progress,
     *,
     with_unmarked: bool,
@@ -55,15 +55,12 @@ def match_names(
     for done, name in enumerate(rows):
         if done % 2048 == 0:
             progress.report("Finding the recordings", done, len(rows))
-        matches[name] = matcher.match(name)
+        matches[name] = matcher.match(AudioName(chosen[name.path]) if name.path in chosen else name)
     doubtful = _outmatched(matches, named_in)
 
-    by_id = {one.id: one for one in recordings}
     found, misses = {}, []
     for name, match in matches.items():
-        if name in chosen:
-            found[name] = by_id[chosen[name]]
-        elif len(match.candidates) == 1 and name not in doubtful:
+        if len(match.candidates) == 1 and name not in doubtful:
             found[name] = match.candidates[0]
         else:
             misses.append(Miss(name, named_in[name], rows[name], match.candidates))

@@ -4,7 +4,6 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from birdcore.formats.meanings import Meaning
-from birdcore.formats.records import AudioName
 from birdcore.project.targets import BIRD
 
 
@@ -16,4 +15,4 @@ class ImportOptions:
     fully_checked: bool = False  # whatever is not marked in an annotated recording is absent
     replace: bool = False  # imported labels win over the project's own
     meanings: Mapping[str, Meaning] = field(default_factory=dict)  # by the text in the file
-    recordings: Mapping[AudioName, int] = field(default_factory=dict)  # ids chosen by hand
+    recordings: Mapping[str, str] = field(default_factory=dict)  # paths, by the name in the file

@@ -169,7 +169,10 @@ class Placing:
             if clip_id in covered and (slack == ROUNDING or label is Label.ABSENT):
                 self._claim(key, _Evidence.STATED, label)
             elif label is Label.ABSENT:
-                edges, at = self._edges(recording.frames, recording.rate), clip_id - recording.first_clip
+                edges, at = (
+                    self._edges(recording.frames, recording.rate),
+                    clip_id - recording.first_clip,
+                )
                 self._absent_clips[clip_id] = edges[at], edges[at + 1]
                 self._absent_parts.setdefault(key, []).append((span, row))
             elif label is Label.PRESENT:

@@ -2,10 +2,10 @@
 
 import os
 import re
-from collections import Counter
+from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
 
 from birdcore.audio.discovery import find_recordings
@@ -17,7 +17,7 @@ from birdcore.formats.source import UnreadableLabels
 from birdcore.formats.table import column_key
 from birdcore.progress import Progress
 from birdcore.project.project import Project
-from birdcore.project.recording import Recording
+from birdcore.project.recording import Clip, Recording
 from birdcore.workflows.import_merging import Changes, merge
 from birdcore.workflows.import_names import Miss, match_names
 from birdcore.workflows.import_options import ImportOptions
@@ -35,51 +35,50 @@ class ImportPlan:
     files: list[LabelFile]
     recordings: Mapping[int, Recording]  # those that the files were matched to
     misses: list[Miss]
-    unreadable: list[str]
+    unused: list[Unused]
     placing: Placing
     changes: Changes
     revision: int
 
     @property
-    def formats(self) -> Counter[str]:
-        return Counter(file.format for file in self.files)
+    def formats(self) -> list[str]:
+        return sorted({file.format for file in self.files})
 
     @property
-    def unused(self) -> list[Unused]:
-        return self.placing.unused
-
-    def problems(self) -> Iterator[str]:
-        """Everything in the files that does not end up as the files have it."""
-        yield from self.unreadable
-        yield from map(str, self.misses)
-        yield from map(str, self.unused)
-        for recording in self.changes.disputed_recordings:
-            yield f"{recording.path} keeps its whole-file label; the import has another"
-
-    @property
-    def is_complete(self) -> bool:
-        return not self.changes.conflicts and next(self.problems(), None) is None
+    def problems(self) -> list[Miss | Unused]:
+        """What is left out. Each prints as a sentence."""
+        return [*self.misses, *self.unused]
 
     @property
     def is_usable(self) -> bool:
-        """False if there were problems and nothing else."""
+        """False if there are problems and nothing else."""
         changes, placing = self.changes, self.placing
         placed = (changes, changes.agreeing, changes.conflicts, placing.whole_recordings)
-        return any((*placed, placing.boxes, placing.suggestions)) or self.is_complete
+        return any((*placed, placing.boxes, placing.suggestions)) or not self.problems
 
-    def summary(self) -> list[tuple[int, str]]:
-        """Counts that are not zero, each with what it counts."""
+    @property
+    def summary(self) -> str:
         changes = self.changes
-        counts = (
-            (changes.labelled, "clips labelled"),
-            (changes.replaced, "labels changed"),
-            (changes.agreeing, "clips already labelled the same"),
-            (len(changes.conflicts), "conflicts, kept for you to decide"),
-            (sum(map(len, changes.whole_recordings.values())), "labels on whole recordings"),
-            (len(changes.boxes), "boxes"),
-            (len(changes.suggestions), "suggestions from other programs"),
-        )
-        return [(count, words) for count, words in counts if count]
+        counts = {
+            "New labels": changes.labelled,
+            "Changed labels": changes.replaced,
+            "Labels on whole recordings": sum(map(len, changes.whole_recordings.values())),
+            "Boxes": len(changes.boxes),
+            "Suggestions": len(changes.suggestions),
+            "Already the same": changes.agreeing,
+            "Conflicts": len(changes.conflicts) + len(changes.disputed_recordings),
+        }
+        counted = [f"{name}: {count:,}." for name, count in counts.items() if count]
+        return " ".join(counted if changes else ["Nothing new to import.", *counted])
+
+    def clip(self, clip_id: int) -> Clip:
+        """One of the clips that the import is about, without asking the database."""
+        place = bisect_right(self._in_clip_order, clip_id, key=lambda one: one.first_clip)
+        return self._in_clip_order[place - 1].clip(clip_id)
+
+    @cached_property
+    def _in_clip_order(self) -> list[Recording]:
+        return sorted(self.recordings.values(), key=lambda one: one.first_clip)
 
 
 def plan_import(
@@ -112,7 +111,8 @@ def plan_import(
     changes = merge(project, placing, recordings, progress, replace=options.replace)
     # Only what a file is matters from here on; its rows would keep hundreds of megabytes alive.
     files = [replace(file, verdicts=[], annotations=[], guesses=[]) for file in files]
-    return ImportPlan(options, files, recordings, misses, unreadable, placing, changes, revision)
+    unused = unreadable + placing.unused
+    return ImportPlan(options, files, recordings, misses, unused, placing, changes, revision)
 
 
 def apply_import(
@@ -164,30 +164,31 @@ def _reported(items: list, stage: str, progress: Progress) -> Iterator:
 
 def _read(
     paths: list[Path], options: ImportOptions, progress: Progress
-) -> tuple[list[LabelFile], list[str]]:
+) -> tuple[list[LabelFile], list[Unused]]:
     files: list[LabelFile] = []
-    unreadable: list[str] = []
+    unreadable: list[Unused] = []
     listed: list[Path] = []
     for path in paths:
         if not path.is_dir():
             listed.append(path)
             continue
-        audio = find_recordings(path, lambda place, why: unreadable.append(f"{place}: {why}"))
+        audio = find_recordings(path, lambda at, why: unreadable.append(Unused(Path(at), 0, why)))
         sorted_audio = folders.read(path, map(Path, audio), options.target)
         tables = list(_label_files(path, progress))
         files += [sorted_audio] if sorted_audio else []
         listed += tables
         if not sorted_audio and not tables:
-            unreadable.append(
-                f"{path} holds no label files, and no recordings sorted into two folders "
+            reason = (
+                "it holds no label files, and no recordings sorted into two folders "
                 f"named “{options.target}” and “no {options.target}”."
             )
+            unreadable.append(Unused(path, 0, reason))
     for done, path in enumerate(dict.fromkeys(listed)):
         progress.report("Reading label files", done, len(listed))
         try:
             files.append(read_labels(path, label_column=options.label_column, progress=progress))
         except UnreadableLabels as error:
-            unreadable.append(str(error))
+            unreadable.append(error.unused)
     wanted = options.label_column
     used = {column_key(file.label_column) for file in files}
     if wanted and files and column_key(wanted) not in used:

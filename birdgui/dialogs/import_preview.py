@@ -1,0 +1,206 @@
+"""The lists in the import dialog: words and their meanings, and all that will not go in as it is."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import Any
+
+from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt, Signal
+from PySide6.QtWidgets import (
+    QAbstractItemView,
+    QFileDialog,
+    QHBoxLayout,
+    QHeaderView,
+    QMenu,
+    QPushButton,
+    QTableView,
+    QTabWidget,
+    QVBoxLayout,
+    QWidget,
+)
+
+from birdcore.formats.meanings import Meaning
+from birdcore.formats.records import Unused
+from birdcore.project.label import Label
+from birdcore.workflows.import_merging import Conflict
+from birdcore.workflows.import_names import Miss
+from birdcore.workflows.importing import ImportPlan
+from birdgui.messages import button_text, plain_label, tooltip
+from birdgui.wording import marked_title, position
+
+MOST_CANDIDATES = 25
+
+Index = QModelIndex | QPersistentModelIndex
+
+
+class _Rows(QAbstractTableModel):
+    """Turns an item into text only when it is on screen: an import can list a million."""
+
+    def __init__(self, headings: Sequence[str], parent: QWidget) -> None:
+        super().__init__(parent)
+        self.items: Sequence[Any] = ()
+        self.cells: Callable[[Any], Sequence[str]] = tuple
+        self._headings = headings
+
+    def rowCount(self, parent: Index = QModelIndex()) -> int:
+        return 0 if parent.isValid() else len(self.items)
+
+    def columnCount(self, parent: Index = QModelIndex()) -> int:
+        return len(self._headings)
+
+    def headerData(self, section: int, orientation: Qt.Orientation, role: int = 0) -> Any:
+        if role == Qt.ItemDataRole.DisplayRole and orientation == Qt.Orientation.Horizontal:
+            return self._headings[section]
+        return None
+
+    def data(self, index: Index, role: int = 0) -> Any:
+        if role not in (Qt.ItemDataRole.DisplayRole, Qt.ItemDataRole.ToolTipRole):
+            return None
+        text = self.cells(self.items[index.row()])[index.column()]
+        return text if role == Qt.ItemDataRole.DisplayRole else tooltip(text)
+
+
+class Listing(QWidget):
+    """One tab: a hint, a table, and room for buttons that act on its selected rows."""
+
+    def __init__(self, title: str, hint: str, widths: dict[str, int]) -> None:
+        super().__init__()
+        self.title = title
+        self.rows = _Rows(list(widths), self)
+        self.view = QTableView()
+        self.view.setModel(self.rows)
+        self.view.setAccessibleName(title)
+        self.view.setSelectionBehavior(QAbstractItemView.SelectionBehavior.SelectRows)
+        self.view.setTextElideMode(Qt.TextElideMode.ElideMiddle)
+        self.view.setTabKeyNavigation(False)
+        self.view.setWordWrap(False)
+        self.view.setShowGrid(False)
+        self.view.verticalHeader().hide()
+        header = self.view.horizontalHeader()
+        header.setDefaultAlignment(Qt.AlignmentFlag.AlignLeft)
+        for column, width in enumerate(widths.values()):
+            if width:
+                header.resizeSection(column, width)
+            else:
+                header.setSectionResizeMode(column, QHeaderView.ResizeMode.Stretch)
+        self.buttons = QHBoxLayout()
+        self.buttons.addStretch()
+        layout = QVBoxLayout(self)
+        layout.addWidget(plain_label(hint, "muted", wrap=True))
+        layout.addWidget(self.view)
+        layout.addLayout(self.buttons)
+
+    def add_button(self, text: str) -> QPushButton:
+        button = QPushButton(button_text(text))
+        button.setAutoDefault(False)
+        self.buttons.insertWidget(self.buttons.count() - 1, button)
+        return button
+
+    def list(self, items: Sequence[Any], cells: Callable[[Any], Sequence[str]]) -> None:
+        row = max(self.view.currentIndex().row(), 0)
+        self.rows.beginResetModel()
+        self.rows.items, self.rows.cells = items, cells
+        self.rows.endResetModel()
+        self.view.selectRow(min(row, len(items) - 1))
+
+    def selected(self) -> Sequence[Any]:
+        ranges = self.view.selectionModel().selection()
+        return [one for part in ranges for one in self.rows.items[part.top() : part.bottom() + 1]]
+
+
+class ImportPreview(QTabWidget):
+    meaning_chosen = Signal(list, object)  # words, and their Meaning
+    recording_chosen = Signal(str, str)  # the name in the label file, and a recording's path
+
+    def __init__(self, target: str) -> None:
+        super().__init__()
+        self.setAccessibleName("Preview of the import")
+        self._titles = {
+            Meaning.PRESENT: marked_title(Label.PRESENT, target),
+            Meaning.ABSENT: marked_title(Label.ABSENT, target),
+            Meaning.UNSURE: marked_title(Label.UNSURE, target),
+            Meaning.OTHER: "Something else",
+        }
+        self.words = Listing(
+            "Words",
+            "Check what each word is taken to mean. “Something else”, such as rain, "
+            "keeps its box but labels no clip.",
+            {"In the files": 0, "Rows": 90, "Means": 220},
+        )
+        self.words.buttons.insertWidget(0, plain_label("The selected words mean"))
+        self.meaning_buttons = {one: self.words.add_button(self._titles[one]) for one in Meaning}
+        for meaning, button in self.meaning_buttons.items():
+            button.clicked.connect(partial(self._choose_meaning, meaning))
+        self.misses = Listing(
+            "Not matched",
+            "These rows are left out, unless you say which recording they are about. "
+            "If the recordings are not in this project yet, add their folder first.",
+            {"Named as": 0, "Rows": 70, "Why": 270},
+        )
+        self.candidates = QMenu(self)
+        self.candidates.aboutToShow.connect(self._offer_candidates)
+        self.misses.add_button("Choose its recording").setMenu(self.candidates)
+        self.conflicts = Listing(
+            "Conflicts",
+            "These clips keep the label that they have. The other verdict is put on record, "
+            "and you can decide between the two afterwards.",
+            {"Recording": 0, "At": 70, "Keeps": 110, "In the file": 110, "By": 120},
+        )
+        self.unusable = Listing(
+            "Cannot be used",
+            "These are left out. The rest can be imported.",
+            {"File": 150, "Row": 55, "Why": 0},
+        )
+        self._listings = (self.words, self.misses, self.conflicts, self.unusable)
+        for listing in self._listings:
+            self.addTab(listing, listing.title)
+
+    def show_plan(self, plan: ImportPlan) -> None:
+        def word(item: tuple[str, int]) -> list[str]:
+            meaning = plan.placing.meanings[item[0]]
+            title = self._titles[meaning] if meaning else "Not understood: choose below"
+            return [item[0] or "(no text)", f"{item[1]:,}", title]
+
+        def conflict(one: Conflict) -> list[str]:
+            verdicts = (marked_title(label, one.target) for label in (one.kept, one.other))
+            clip = plan.clip(one.clip_id)
+            where = [clip.recording.relative_path, position(clip.start_seconds)]
+            return [*where, *verdicts, one.annotator]
+
+        self.words.list(plan.placing.words.most_common(), word)
+        self.misses.list(plan.misses, _miss_cells)
+        self.conflicts.list(plan.changes.conflicts, conflict)
+        self.unusable.list(plan.unused, _unused_cells)
+        for at, listing in enumerate(self._listings):
+            self.setTabText(at, f"{listing.title} ({len(listing.rows.items):,})")
+            self.setTabEnabled(at, bool(listing.rows.items))
+        if not self.isTabEnabled(self.currentIndex()):
+            self.setCurrentIndex(next(filter(self.isTabEnabled, range(self.count())), 0))
+
+    def _choose_meaning(self, meaning: Meaning) -> None:
+        self.meaning_chosen.emit([word for word, _ in self.words.selected()], meaning)
+
+    def _offer_candidates(self) -> None:
+        self.candidates.clear()
+        for miss in self.misses.selected()[:1]:
+            for recording in miss.candidates[:MOST_CANDIDATES]:
+                choose = partial(self.recording_chosen.emit, miss.name.path, str(recording.path))
+                self.candidates.addAction(button_text(str(recording.path)), choose)
+            self.candidates.addAction("Find the recording…", partial(self._browse, miss))
+
+    def _browse(self, miss: Miss) -> None:
+        path, _ = QFileDialog.getOpenFileName(self, "Which recording?", str(miss.file.parent))
+        if path:
+            self.recording_chosen.emit(miss.name.path, path)
+
+
+def _miss_cells(miss: Miss) -> list[str]:
+    why = "No such recording in this project"
+    if len(miss.candidates) > 1:
+        why = f"{len(miss.candidates):,} recordings have this name"
+    elif miss.candidates:
+        why = "Other rows fit the same recording"
+    return [miss.name.path, f"{miss.rows:,}", why]
+
+
+def _unused_cells(one: Unused) -> list[str]:
+    return [one.file.name, f"{one.row:,}" if one.row else "", one.reason]

@@ -1,0 +1,195 @@
+"""Import labels: choose files, see what they would do, correct that, and agree."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import (
+    QCheckBox,
+    QComboBox,
+    QFileDialog,
+    QFormLayout,
+    QHBoxLayout,
+    QLineEdit,
+    QPushButton,
+    QStackedWidget,
+    QWidget,
+)
+
+from birdcore.formats.meanings import Meaning
+from birdcore.formats.reading import SUFFIXES
+from birdcore.project.label import Label
+from birdcore.workflows.import_options import ImportOptions
+from birdcore.workflows.importing import ImportPlan, apply_import, plan_import
+from birdgui.dialogs.import_preview import ImportPreview
+from birdgui.dialogs.working import WorkingDialog
+from birdgui.messages import plain_label
+from birdgui.session import Session
+from birdgui.wording import counted
+
+AUTOMATIC = "Automatic"
+INTRODUCTION = (
+    "Choose files from Raven, Audacity, AviaNZ, Kaleidoscope or BirdNET, a spreadsheet of files "
+    "and labels, or a colleague's label history.\n\n"
+    "Or choose a folder of such files, or of recordings sorted into “bird” and “no bird”.\n\n"
+    "You will see what would change before anything does."
+)
+
+
+def run(session: Session, parent: QWidget | None, paths: Sequence[Path] | None = None) -> None:
+    dialog = ImportDialog(session, parent)
+    dialog.open()
+    if paths:
+        dialog.choose(paths)
+
+
+class ImportDialog(WorkingDialog):
+    def __init__(self, session: Session, parent: QWidget | None = None) -> None:
+        super().__init__(session, parent, "Import labels", "Import")
+        self.resize(780, 620)
+        self.plan: ImportPlan | None = None
+        self._paths: list[Path] = []
+        self._meanings: dict[str, Meaning] = {}
+        self._recordings: dict[str, str] = {}
+
+        self.heading = plain_label("Import labels", "heading")
+        self.summary = plain_label(wrap=True)
+        top = QHBoxLayout()
+        top.addWidget(self.heading, 1)
+        top.addWidget(self._button("Choose &files…", self._ask_for_files))
+        top.addWidget(self._button("Choose a f&older…", self._ask_for_folder))
+
+        introduction = plain_label(INTRODUCTION, "muted", wrap=True)
+        introduction.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        introduction.setMargin(60)
+        self.preview = ImportPreview(session.target)
+        self.preview.meaning_chosen.connect(self._set_meaning)
+        self.preview.recording_chosen.connect(self._set_recording)
+        self._pages = QStackedWidget()
+        self._pages.addWidget(introduction)
+        self._pages.addWidget(self.preview)
+
+        self.body.addLayout(top)
+        self.body.addWidget(self.summary)
+        self.body.addWidget(self._pages, 1)
+        self.body.addLayout(self._build_options())
+        self._show(None)
+
+    def choose(self, paths: Sequence[Path]) -> None:
+        self._paths = list(paths)
+        self._meanings, self._recordings = {}, {}
+        self.label_column.clear()
+        self._replan()
+
+    def accept(self) -> None:
+        if self.plan and self._options() == self.plan.options:
+            apply = partial(apply_import, self.session.project, self.plan)
+            self.finish_with(lambda progress: apply(progress=progress), self._imported)
+        else:
+            self._replan()
+
+    def _build_options(self) -> QFormLayout:
+        absent = Label.ABSENT.title(self.session.target)
+        self.label_column = QComboBox()
+        self.label_column.setAccessibleName("Label column")
+        self.label_column.activated.connect(self._replan)
+        self.annotator = QLineEdit(placeholderText="Optional: for files that do not say")
+        self.annotator.setAccessibleName("Labelled by")
+        self.annotator.editingFinished.connect(self._replan_if_changed)
+        self.fully_checked = QCheckBox(
+            f"These recordings were fully &checked: label their unmarked clips “{absent}”"
+        )
+        self.fully_checked.clicked.connect(self._replan)
+        self.replace = QCheckBox("Where they conflict, &replace this project's labels")
+        self.replace.clicked.connect(self._replan)
+        self._form = QFormLayout()
+        self._form.addRow("&Label column", self.label_column)
+        self._form.addRow("Labelled &by", self.annotator)
+        self._form.addRow(self.fully_checked)
+        self._form.addRow(self.replace)
+        return self._form
+
+    def _button(self, text: str, act: Callable[[], None]) -> QPushButton:
+        button = QPushButton(text)
+        button.setAutoDefault(False)
+        button.clicked.connect(act)
+        return button
+
+    def _ask_for_files(self) -> None:
+        kinds = f"Label files ({' '.join(f'*{suffix}' for suffix in SUFFIXES)});;All files (*)"
+        if names := QFileDialog.getOpenFileNames(self, "Choose label files", "", kinds)[0]:
+            self.choose([Path(name) for name in names])
+
+    def _ask_for_folder(self) -> None:
+        if name := QFileDialog.getExistingDirectory(self, "Choose a folder"):
+            self.choose([Path(name)])
+
+    def _set_meaning(self, words: list[str], meaning: Meaning) -> None:
+        self._meanings.update(dict.fromkeys(words, Meaning(meaning)))
+        self._replan()
+
+    def _set_recording(self, name: str, path: str) -> None:
+        self._recordings[name] = path
+        self._replan()
+
+    def _options(self) -> ImportOptions:
+        return ImportOptions(
+            target=self.session.target,
+            annotator=self.annotator.text().strip(),
+            label_column=self.label_column.currentData(),
+            fully_checked=self.fully_checked.isChecked(),
+            replace=self.replace.isChecked(),
+            meanings=dict(self._meanings),
+            recordings=dict(self._recordings),
+        )
+
+    def _replan_if_changed(self) -> None:
+        if self.plan and self._options() != self.plan.options:
+            self._replan()
+
+    def _replan(self) -> None:
+        self.plan = None
+        self.confirm.setEnabled(False)
+        plan = partial(plan_import, self.session.project, self._paths, self._options())
+        self.work(lambda progress: plan(progress=progress), self._show)
+
+    def _show(self, plan: ImportPlan | None) -> None:
+        self.plan = plan
+        self.confirm.setEnabled(bool(plan and plan.changes))
+        self.summary.setVisible(plan is not None)
+        self._pages.setCurrentIndex(plan is not None)
+        files = plan.files if plan else []
+        disagrees = plan and (plan.changes.conflicts or plan.changes.disputed_recordings)
+        for control, wanted in (
+            (self.label_column, any(file.label_choices for file in files)),
+            (self.annotator, files),
+            (self.fully_checked, any(file.annotated for file in files)),
+            (self.replace, disagrees or self.replace.isChecked()),
+        ):
+            self._form.setRowVisible(control, bool(wanted))
+        if plan is None:
+            return
+        matched = f"{counted(len(plan.recordings), 'recording')} matched"
+        self.heading.setText(f"{', '.join(plan.formats) or 'No label files'} · {matched}")
+        self.summary.setText(plan.summary)
+        self.preview.show_plan(plan)
+        self._offer_columns(plan)
+
+    def _offer_columns(self, plan: ImportPlan) -> None:
+        if plan.options.label_column:
+            return
+        used = {file.label_column for file in plan.files} - {""}
+        self.label_column.clear()
+        self.label_column.addItem(f"{AUTOMATIC} ({', '.join(sorted(used)) or 'none found'})", None)
+        for name in dict.fromkeys(name for file in plan.files for name in file.label_choices):
+            self.label_column.addItem(name, name)
+
+    def _imported(self, plan: ImportPlan) -> None:
+        self.session.reload()
+        self.session.say(f"Imported. {plan.summary} Undo takes it all back.")
+        disputed = [
+            one.clip_id for one in plan.changes.conflicts if one.target == self.session.target
+        ]
+        if disputed:
+            self.session.review(disputed, "Conflicts from the import")
