@@ -1,0 +1,130 @@
+"""Do the 95% intervals hold the truth, and are they narrower than simple random sampling's?
+
+Each made-up survey has sites that differ, a model whose probabilities are too high for rare
+sounds, and a reviewer who has also labelled the highest scores and many birds. The product's own
+code draws each sample and estimates from it. Everything is seeded.
+"""
+
+import sys
+from concurrent.futures import ProcessPoolExecutor
+from dataclasses import dataclass
+from functools import partial
+from statistics import NormalDist
+
+import numpy as np
+
+from birdcore.project.label import Label
+from birdcore.results.interval import wilson
+from birdcore.results.sample import Sample
+from birdcore.results.sampling import DEFAULT_SIZE, enlarged
+from birdcore.results.validation import Validation
+
+PRESENCES = (0.01, 0.03, 0.1, 0.3, 0.5, 0.8)
+
+
+@dataclass(frozen=True)
+class Case:
+    presence: float
+    clips: int = 10_000
+    sites: int = 5
+    auc: float = 0.9
+    draws: tuple[int, ...] = (DEFAULT_SIZE,)
+    reviewed: float = 1.0  # the part of the sample that is labelled, from its start
+    retrained: bool = False  # the scores are replaced by a better model's after the first draw
+
+
+@dataclass(frozen=True)
+class Outcome:
+    coverage: dict[str, float]
+    width_ratio: float  # to Wilson's interval on a simple random sample of as many labels
+    bias: float
+    naive: float  # the share of all labels that say present
+
+
+def simulate(case: Case, repeats: int, detailed: int) -> Outcome:
+    """The first `detailed` repeats also try one site's presence, precision and recall."""
+    rng = np.random.default_rng(0)
+    ids = np.arange(1, case.clips + 1)
+    sites = rng.integers(case.sites, size=case.clips)
+    liking = rng.normal(size=case.clips) + np.linspace(-0.3, 0.3, case.sites)[sites]
+    truth = liking > np.quantile(liking, 1 - case.presence)
+    first_scores = _scores(truth, case.auc, rng)
+    scores = _scores(truth, 0.96, rng) if case.retrained else first_scores
+    favoured = (first_scores > np.quantile(first_scores, 0.98)) | (
+        truth & (rng.random(case.clips) < 0.1)
+    )
+    detected = scores >= 0.5
+    truths = {
+        "presence": truth.mean(),
+        "site": truth[sites == 0].mean(),
+        "precision": truth[detected].mean(),
+        "recall": detected[truth].mean(),
+    }
+
+    hits: dict[str, list[bool]] = {name: [] for name in truths}
+    estimates, widths, simple_widths, naive = [], [], [], []
+    for repeat in range(repeats):
+        sample = Sample()
+        for number, size in enumerate(case.draws):
+            sample = enlarged(sample, ids, sites, scores if number else first_scores, size, rng)
+        reviewed = sample.clip_ids[: round(case.reviewed * len(sample.clip_ids))]
+        labels = np.where(favoured | np.isin(ids, reviewed), truth, Label.NONE)
+        estimator = Validation(sample, ids, sites, scores, labels, np.empty(0)).estimator
+        assert estimator
+        presence = estimator.presence()
+        intervals = {"presence": presence}
+        if repeat < detailed:
+            precision, recall = estimator.accuracy(np.array([0.5])).at(0.5)
+            site = estimator.presence_by_site()[0]
+            intervals |= {"site": site, "precision": precision, "recall": recall}
+        for name, interval in intervals.items():
+            if interval:
+                hits[name].append(interval.low <= truths[name] <= interval.high)
+        simple = wilson(
+            rng.choice(truth, len(reviewed), replace=False).mean(),
+            len(reviewed) / (1 - len(reviewed) / case.clips),
+        )
+        estimates.append(presence.estimate)
+        widths.append(presence.high - presence.low)
+        simple_widths.append(simple.high - simple.low)
+        naive.append(labels[labels >= 0].mean())
+    return Outcome(
+        {name: float(np.mean(held)) for name, held in hits.items() if held},
+        float(np.mean(widths) / np.mean(simple_widths)),
+        float(np.mean(estimates) - truth.mean()),
+        float(np.mean(naive)),
+    )
+
+
+def _scores(truth: np.ndarray, auc: float, rng: np.random.Generator) -> np.ndarray:
+    """Calibrated for a survey in which half the clips have the target."""
+    shift = NormalDist().inv_cdf(auc) * 2**0.5
+    log_odds = shift * (rng.normal(size=len(truth)) + shift * (truth - 0.5))
+    return (1 / (1 + np.exp(-log_odds))).astype(np.float32)
+
+
+def main() -> None:
+    repeats = 20 if "--quick" in sys.argv else 1000
+    cases = [
+        *((f"{DEFAULT_SIZE} labels", Case(presence)) for presence in PRESENCES),
+        ("100 labels", Case(0.01, draws=(100,))),
+        ("100 labels", Case(0.5, draws=(100,))),
+        ("Review stopped halfway", Case(0.1, reviewed=0.5)),
+        ("100, a retrain, 200 more", Case(0.1, draws=(100, 200), retrained=True)),
+        ("60 labels, 200 sites", Case(0.3, sites=200, draws=(60,))),
+        ("150 of only 500 clips", Case(0.1, clips=500, draws=(150,))),
+    ]
+    header = ["Sample", "Presence", "All labels say", "Bias", "Coverage", "Width"]
+    header += ["One site", "Precision", "Recall"]
+    print(f"| {' | '.join(header)} |\n{'|---' * len(header)}|")
+    with ProcessPoolExecutor() as pool:
+        run = partial(simulate, repeats=repeats, detailed=repeats // 2)
+        outcomes = pool.map(run, [case for _, case in cases])
+        for (name, case), outcome in zip(cases, outcomes, strict=True):
+            overall, *others = (f"{share:.1%}" for share in outcome.coverage.values())
+            cells = [name, f"{case.presence:.0%}", f"{outcome.naive:.0%}", f"{outcome.bias:+.2%}"]
+            print(f"| {' | '.join([*cells, overall, f'{outcome.width_ratio:.2f}', *others])} |")
+
+
+if __name__ == "__main__":
+    main()

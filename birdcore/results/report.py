@@ -1,0 +1,154 @@
+"""A survey's results as one HTML file that needs nothing else."""
+
+from base64 import b64encode
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import date
+
+from jinja2 import Environment, StrictUndefined
+
+from birdcore.files import resource
+from birdcore.project.columns import storable
+from birdcore.project.equipment import Equipment
+from birdcore.project.problems import Problem
+from birdcore.project.sites import Site
+from birdcore.results.activity import position_of
+from birdcore.results.activity_charts import duration
+from birdcore.results.canvas import Chart
+from birdcore.results.summary import Estimates
+
+MOST_PROBLEMS_SHOWN = 100
+
+
+@dataclass(frozen=True)
+class SiteEffort:
+    site: Site
+    recordings: int
+    hours: float
+    labels: int
+    first_day: date | None
+    last_day: date | None
+
+    @property
+    def position(self) -> tuple[float, float] | None:
+        return position_of(self.site)
+
+
+@dataclass(frozen=True)
+class Report:
+    project: str
+    version: str
+    made: date
+    synthetic: bool
+    effort: Sequence[SiteEffort]
+    equipment: Equipment
+    unscored: int
+    card: Sequence[tuple[str, str]]  # empty if the target has no model
+    estimates: Estimates
+    problems: Sequence[Problem]
+
+    @property
+    def hours(self) -> float:
+        return sum(row.hours for row in self.effort)
+
+
+Drawn = Sequence[tuple[Chart, bytes]]  # each chart with its SVG
+
+
+def report_html(report: Report, estimates: Drawn, activity: Drawn, not_drawn: Sequence[str]) -> str:
+    def figures(drawn: Drawn) -> list[dict[str, str]]:
+        return [
+            {"title": chart.title, "caption": chart.caption, "svg": b64encode(svg).decode()}
+            for chart, svg in drawn
+        ]
+
+    jinja = Environment(autoescape=True, undefined=StrictUndefined, trim_blocks=True)
+    jinja.filters.update(duration=duration, number="{:,}".format, percent="{:.1%}".format)
+    template = jinja.from_string(resource("report", "report.html").read_text(encoding="utf-8"))
+    return storable(
+        template.render(
+            report=report,
+            estimates=report.estimates,
+            methods=methods(report),
+            estimate_figures=figures(estimates),
+            activity_figures=figures(activity),
+            not_drawn=not_drawn,
+            problem_counts=Counter(problem.kind for problem in report.problems),
+            most_problems=MOST_PROBLEMS_SHOWN,
+        )
+    )
+
+
+def methods(report: Report) -> str:
+    """A paragraph for a paper, from the project's own facts."""
+    return " ".join([*_recordings(report), *_detection(report), *_validation(report.estimates)])
+
+
+def _recordings(report: Report) -> list[str]:
+    days = [day for row in report.effort for day in (row.first_day, row.last_day) if day]
+    when = f" between {min(days)} and {max(days)}" if days else ""
+    kind = "synthetic sound" if report.synthetic else "audio"
+    recordings, sites = sum(row.recordings for row in report.effort), len(report.effort)
+    rates = ", ".join(f"{rate / 1000:g}" for rate in report.equipment.rates)
+    recorders = len(report.equipment.recorders)
+    sentences = [
+        f"We analysed {duration(report.hours)} of {kind} in {_counted(recordings, 'recording')} "
+        f"made at {_counted(sites, 'site')}{when}, sampled at {rates} kHz"
+        + (f" by {_counted(recorders, 'identified recorder')}." if recorders else ".")
+    ]
+    if unusable := sum(problem.kind == "unreadable" for problem in report.problems):
+        sentences.append(f"We left out {_counted(unusable, 'file')} that could not be read.")
+    return sentences
+
+
+def _detection(report: Report) -> list[str]:
+    estimates, card = report.estimates, dict(report.card)
+    cut = f"BirdGUI {report.version} cut the audio into {_counted(estimates.clips, 'clip')} of 10 s"
+    labels = _counted(sum(row.labels for row in report.effort), "clip")
+    if not card:
+        return [f"{cut}. Labels on {labels} were the only source of detections."]
+    sentences = [
+        f"{cut} and gave each a probability of holding {estimates.sound}, with a convolutional "
+        f"neural network on log-mel spectrograms (model “{card['Name']}”, {card['Identifier']})."
+    ]
+    if report.unscored:
+        sentences.append(f"Scoring had not reached {_counted(report.unscored, 'clip')}.")
+    if estimates.stale:
+        sentences.append(f"An earlier model had scored {_counted(estimates.stale, 'clip')}.")
+    return [
+        *sentences,
+        f"A probability of {estimates.threshold:g} or more counted as a detection, and labels given "
+        f"on review ({labels}) overrode the model. Activity is expressed as detections per "
+        "recorded hour, leaving out clips labelled unsure.",
+    ]
+
+
+def _validation(estimates: Estimates) -> list[str]:
+    if estimates.presence is None:
+        return ["No validation sample was reviewed, so presence and accuracy were not estimated."]
+    sentences = [
+        f"We drew a random sample of {_counted(estimates.sampled, 'clip')}, stratified by score and "
+        f"site, and used the labels of {estimates.answered:,}, weighted by the inverse of their "
+        "inclusion probabilities. Intervals are 95% profile-likelihood intervals for a stratified "
+        "sample, with a finite-population correction.",
+        f"An estimated {estimates.presence.as_percent()} of the {estimates.covered:,} clips that "
+        f"the sample represents held {estimates.sound}.",
+    ]
+    if estimates.if_unsure_absent and estimates.if_unsure_present:
+        sentences.append(
+            f"We treated {_counted(estimates.unsure, 'unsure clip')} as missing at random within "
+            f"strata; counted as absent or as present, they give "
+            f"{estimates.if_unsure_absent.estimate:.1%} or {estimates.if_unsure_present.estimate:.1%}."
+        )
+    precision, recall = estimates.precision_and_recall
+    if precision and recall:
+        sentences.append(
+            f"At the threshold, the model's precision was {precision.as_percent()} "
+            f"and its recall {recall.as_percent()}."
+        )
+    return sentences
+
+
+def _counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"

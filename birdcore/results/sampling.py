@@ -1,0 +1,92 @@
+"""Drawing and enlarging a validation sample.
+
+Clips are put into strata, by score, when a draw first meets them, and stay there whatever later
+models say. All clips of a stratum have the same chance of being drawn, and every site gets its
+proportional part of each stratum.
+"""
+
+import numpy as np
+
+from birdcore.results.sample import Sample
+
+DEFAULT_SIZE = 400
+SCORE_BANDS = 5
+STRATA_PER_INTAKE = SCORE_BANDS + 1  # the last is for clips that had no score
+LEAST_PER_STRATUM = 2
+# A model that is sure can still be wrong, so no stratum is sampled as if it were purer than this.
+LEAST_VARIANCE = 0.03
+# This part of the sample is shared equally, so that precision can be estimated at high scores.
+EQUAL_PART = 0.15
+
+
+def enlarged(
+    sample: Sample,
+    clip_ids: np.ndarray,
+    site_ids: np.ndarray,
+    probability: np.ndarray,
+    more: int,
+    rng: np.random.Generator,
+) -> Sample:
+    """`sample` with up to `more` further clips. The arrays describe every clip of the project."""
+    strata = sample.strata_of(clip_ids)
+    newcomers = strata < 0
+    if newcomers.any():
+        intake = sample.stratum_count and (sample.stratum_count - 1) // STRATA_PER_INTAKE + 1
+        # A few late recordings would otherwise use up the sample on five tiny strata.
+        bands = min(SCORE_BANDS, 1 + int(20 * newcomers.mean()))
+        strata[newcomers] = intake * STRATA_PER_INTAKE + _bands(probability[newcomers], bands)
+
+    taken = np.isin(clip_ids, sample.clip_ids)
+    sizes = np.bincount(strata)
+    have = np.bincount(strata[taken], minlength=len(sizes))
+    wanted = allocate(stratum_weights(strata, probability), have, sizes, more)
+    drawn, turns = [np.empty(0, np.int64)], [np.empty(0)]
+    for stratum in np.flatnonzero(wanted):
+        count = wanted[stratum]
+        rows = _spread_over_sites(
+            np.flatnonzero((strata == stratum) & ~taken), site_ids, count, rng
+        )
+        drawn.append(clip_ids[rows])
+        # Strata take turns, so that a review stopped at any point is still a fair sample.
+        turns.append((rng.permutation(count) + rng.random(count)) / count)
+    in_order = np.concatenate(drawn)[np.argsort(np.concatenate(turns))]
+    return sample.extended(clip_ids[newcomers], strata[newcomers], in_order)
+
+
+def stratum_weights(strata: np.ndarray, probability: np.ndarray) -> np.ndarray:
+    """Each stratum's due part of the sample: Neyman's allocation, taking scores at their word."""
+    sizes = np.bincount(strata)
+    expected = np.bincount(strata, np.nan_to_num(probability, nan=0.5)) / np.maximum(sizes, 1)
+    neyman = sizes * np.sqrt(np.maximum(expected * (1 - expected), LEAST_VARIANCE))
+    return (1 - EQUAL_PART) * neyman / neyman.sum() + EQUAL_PART / np.count_nonzero(sizes)
+
+
+def allocate(weights: np.ndarray, have: np.ndarray, sizes: np.ndarray, more: int) -> np.ndarray:
+    """How many of `more` clips each stratum gets: each goes to the one furthest behind its due."""
+    room = np.minimum(sizes - have, more)
+    stratum = np.repeat(np.arange(len(sizes)), room)
+    seat = have[stratum] + np.arange(len(stratum)) - np.repeat(room.cumsum() - room, room)
+    turn = np.where(
+        seat < LEAST_PER_STRATUM,
+        seat - LEAST_PER_STRATUM - weights[stratum],
+        (seat + 0.5) / weights[stratum],
+    )
+    return np.bincount(stratum[np.argsort(turn, kind="stable")[:more]], minlength=len(sizes))
+
+
+def _bands(probability: np.ndarray, count: int) -> np.ndarray:
+    """Score bands by Dalenius and Hodges's rule: equal sums of the root of the histogram."""
+    scored = ~np.isnan(probability)
+    frequency, edges = np.histogram(probability[scored], 100, (0, 1))
+    running = np.sqrt(frequency).cumsum()
+    cuts = edges[1:][running.searchsorted(running[-1] * np.arange(1, count) / count)]
+    return np.where(scored, cuts.searchsorted(probability, side="right"), SCORE_BANDS)
+
+
+def _spread_over_sites(
+    rows: np.ndarray, site_ids: np.ndarray, count: int, rng: np.random.Generator
+) -> np.ndarray:
+    """A systematic sample of rows that are shuffled within each site."""
+    shuffled = rng.permutation(rows)
+    by_site = shuffled[np.argsort(site_ids[shuffled], kind="stable")]
+    return by_site[(rng.integers(len(rows)) + np.arange(count) * len(rows)) // count]
