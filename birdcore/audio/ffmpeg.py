@@ -1,11 +1,13 @@
 """MP3, M4A and FLAC with a wrong length, through FFmpeg.
 
 libsndfile stops early in an MP3 without a length header and seeks wrongly in low-rate ones.
-Here every packet is placed by its time stamp, so neither can happen.
+Here the sound is placed by its time stamp, so neither can happen.
 """
 
+from bisect import bisect_right
 from collections.abc import Iterator
 from contextlib import suppress
+from itertools import takewhile
 from typing import BinaryIO
 
 import av
@@ -18,6 +20,7 @@ DAMAGED = "Part of the audio is damaged, and is heard and scored as silence."
 
 # An MP3 frame may keep its bits in the frames before it: at the lowest rates, up to a second's.
 _RUN_UP_SECONDS = 1
+_RUN_UP_BYTES = 2048
 _LONGEST_PADDING = 3 * 1152
 _PAST_THE_END = 2**60
 
@@ -37,6 +40,7 @@ class FfmpegSource(Source):
             if codec is None or not codec.sample_rate or not codec.channels:
                 raise UnreadableAudio("The file holds no audio that can be decoded.")
             self.rate, self.channels = codec.sample_rate, codec.channels
+            self._layout = codec.layout
             self._origin = self._stream.start_time or 0
             self._ticks_a_second = 1 / float(self._stream.time_base or 1)
             self._earliest = next(self._container.demux(self._stream)).pts or 0
@@ -75,46 +79,62 @@ class FfmpegSource(Source):
         decoder = av.CodecContext.create(old.codec, "r")
         assert isinstance(decoder, av.AudioCodecContext)
         decoder.extradata = old.extradata
-        decoder.sample_rate, decoder.layout = self.rate, old.layout
+        decoder.sample_rate, decoder.layout = self.rate, self._layout
         decoder.thread_count = 1
         decoder.options = {"flags2": "+skip_manual"}  # whole frames: time stamps do the trimming
         return decoder
 
+    def _packets_for(self, start: int, stop: int) -> list[av.Packet]:
+        """Those that hold these frames, after a run-up."""
+        begin, end = (self._origin + n / self.rate * self._ticks_a_second for n in (start, stop))
+        earliest = int(begin - _RUN_UP_SECONDS * self._ticks_a_second)
+        packets = list(takewhile(lambda packet: (packet.pts or 0) < end, self._packets(earliest)))
+        first = max(bisect_right(packets, begin, key=lambda packet: packet.pts or 0) - 3, 0)
+        run_up = 0
+        while first and run_up < _RUN_UP_BYTES:
+            first -= 1
+            run_up += packets[first].size
+        return packets[first:]
+
+    def _decoded(self, packets: list[av.Packet]) -> Iterator[tuple[int, av.AudioFifo]]:
+        """Each unbroken run of sound, with the time stamp at which it starts."""
+        decoder = self._fresh_decoder()
+        run, ticks = av.AudioFifo(), 0
+        for packet in packets:
+            try:
+                for frame in decoder.decode(packet):
+                    ticks = ticks if run.samples else packet.pts or 0
+                    frame.pts = None
+                    run.write(frame)
+            except (av.FFmpegError, ValueError):  # damage, or a change of layout
+                yield ticks, run
+                run = av.AudioFifo()
+        yield ticks, run
+
     def read(self, start: int, stop: int) -> np.ndarray:
         planes = np.zeros((self.channels, stop - start), dtype=np.float32)
-        first = start - _RUN_UP_SECONDS * self.rate
-        decoder = self._fresh_decoder()
-        to_float = av.AudioResampler("fltp", decoder.layout, self.rate)
         filled = 0
-        for packet in self._packets(self._origin + int(first / self.rate * self._ticks_a_second)):
-            position = self._samples((packet.pts or 0) - self._origin) - start
-            if position >= stop - start:
-                break
-            if position + self._samples(packet.duration or 0) < first - start:
-                continue
-            try:
-                frames = [f for raw in decoder.decode(packet) for f in to_float.resample(raw)]
-            except (av.FFmpegError, ValueError):
-                continue
-            for frame in frames:
-                filled += _place(frame, planes, position)
-                position += frame.samples
+        for ticks, run in self._decoded(self._packets_for(start, stop)):
+            position = self._samples(ticks - self._origin) - start
+            for samples in self._as_floats(run):
+                low, high = max(position, 0), min(position + samples.shape[1], stop - start)
+                if low < high:
+                    planes[:, low:high] = samples[:, low - position : high - position]
+                    filled += high - low
+                position += samples.shape[1]
         if filled < (stop - start) / 2:
             raise UnreadableAudio(f"The audio is damaged after {start // self.rate:,} s.")
         if filled < stop - start - _LONGEST_PADDING:
             self.note_repair(DAMAGED)
         return planes.T
 
+    def _as_floats(self, run: av.AudioFifo) -> list[np.ndarray]:
+        with suppress(av.FFmpegError, ValueError):
+            if run.samples:
+                converter = av.AudioResampler("fltp", self._layout, self.rate)
+                return [frame.to_ndarray() for frame in converter.resample(run.read())]
+        return []
+
     def close(self) -> None:
         self._container.close()
         self._file.close()
-
-
-def _place(frame: av.AudioFrame, planes: np.ndarray, position: int) -> int:
-    """Copy the part of `frame` that falls within `planes`, and say how long it is."""
-    low, high = max(position, 0), min(position + frame.samples, planes.shape[1])
-    if low >= high:
-        return 0
-    for channel, plane in zip(planes, frame.planes, strict=False):
-        channel[low:high] = np.frombuffer(plane, np.float32, high - low, 4 * (low - position))
-    return high - low

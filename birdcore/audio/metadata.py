@@ -31,7 +31,8 @@ class Metadata:
 
 def read_metadata(path: Path, tags: Mapping[bytes, bytes]) -> Metadata:
     """Each fact from the most trustworthy place that has it; `tags` are `Audio.source.tags`."""
-    told = [reader(tags) for reader in (_guano, _audiomoth, _wamd, _bext)] if tags else []
+    readers = {b"guan": _guano, b"ICMT": _audiomoth, b"wamd": _wamd, b"bext": _bext}
+    told = [reader(tags) for name, reader in readers.items() if tags.get(name)]
     told.append(_file_name(path))
     start, time_source = _best_time(told)
     return Metadata(

@@ -10,8 +10,8 @@ import numpy as np
 
 _BLOCKS_A_SECOND = 4
 _OPPOSED = -0.25  # correlation; unrelated noise stays well above it
-_PAIRS_A_BLOCK = 1024
-_SAMPLES_AT_ONCE = 2_000_000
+_PAIRS_A_BLOCK = 512
+_SAMPLES_AT_ONCE = 300_000  # larger arrays fall out of the CPU's cache
 
 Read = Callable[[int, int], np.ndarray]
 
@@ -21,7 +21,7 @@ def read_mono(
 ) -> np.ndarray:
     """Frames `start` to `stop` as float32; `read` gives any stretch as (frames, channels)."""
     block = rate // _BLOCKS_A_SECOND
-    step = block * max(_SAMPLES_AT_ONCE // (block * channels), 1)
+    step = block * max(_SAMPLES_AT_ONCE // (block * channels), 4)
     mono = np.empty(stop - start, dtype=np.float32)
     for begin in range(start - start % block, stop, step):
         low, high = max(begin, start), min(begin + step, stop)
@@ -38,16 +38,18 @@ def read_mono(
 def _mix(blocks: np.ndarray) -> np.ndarray:
     _, length, channels = blocks.shape
     fade = np.linspace(1, 0, length // 25, dtype=np.float32)  # a sudden turn would click
-    mixed = blocks[:, :, 0].astype(np.float32)
+    scale = (2**-15 if blocks.dtype == np.int16 else 1) / channels
+    blocks = blocks.astype(np.float32, copy=False)
+    mixed = blocks[:, :, 0]
     for channel, signs in enumerate(_signs(blocks), start=1):
         samples = blocks[:, :, channel]
         if (signs > 0).all():
-            mixed += samples
+            mixed = mixed + samples
             continue
-        mixed += samples * signs[:, None]
+        mixed = mixed + samples * signs[:, None]
         turns = signs[:-1] - signs[1:]
         mixed[1:, : len(fade)] += samples[1:, : len(fade)] * (turns[:, None] * fade)
-    mixed *= (2**-15 if blocks.dtype == np.int16 else 1) / channels
+    mixed *= scale
     return mixed
 
 

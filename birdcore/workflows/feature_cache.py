@@ -82,7 +82,7 @@ class FeatureCache:
             inputs = []
             for size, checksum in index[places.start : places.stop]:
                 features = np.empty(size // 2, "<f2")
-                if not 0 < size == file.readinto(features) or _checksum(features) != checksum:
+                if not 0 < size == file.readinto(features.data) or _checksum(features) != checksum:
                     return None
                 inputs.append(features.reshape(-1, self._bands))
             return inputs

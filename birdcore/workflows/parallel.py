@@ -13,6 +13,7 @@ from dataclasses import dataclass
 from threading import local
 from typing import Generic, TypeVar
 
+import numpy as np
 from threadpoolctl import threadpool_limits
 
 from birdcore.progress import Progress
@@ -70,6 +71,9 @@ def thread_pool(
             mine.worker = to_close.enter_context(make_worker())
         return mine.worker(job)
 
+    # Having freed a block this large, glibc stops handing each clip's arrays back to the system
+    # and faulting them in again, which costs more than mixing a stereo clip.
+    np.empty(16 * 2**20, np.uint8)
     # The matrices are small: BLAS's own threads would only spin on the cores that ours need.
     with threadpool_limits(1, user_api="blas"), ExitStack() as to_close:
         executor = ThreadPoolExecutor(count, thread_name_prefix="birdcore")

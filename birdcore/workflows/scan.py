@@ -93,6 +93,7 @@ class _Scan:
         progress: Progress,
     ) -> None:
         self._project, self._on_found, self._progress = project, on_found, progress
+        self._roots = sorted(project.recordings.roots())
         self._catalogue = Catalogue(project)
         self._prober = Prober(project.settings)
         self._given_rate = rate
@@ -107,10 +108,9 @@ class _Scan:
         self._changed: list[Entry] = []
 
     def run(self, folders: list[Path]) -> ScanSummary:
-        roots = sorted(self._project.recordings.roots())
         try:
             for folder in folders:
-                root = next(root for root in roots if folder.is_relative_to(root))
+                root = next(root for root in self._roots if folder.is_relative_to(root))
                 for path in find_recordings(folder, self._closed_folder, skip=self._project.folder):
                     self._visit(root, path)
                     self._keep_up()
@@ -134,7 +134,8 @@ class _Scan:
             self._saved_at = time.monotonic()
 
     def _closed_folder(self, path: str, reason: str) -> None:
-        if os.path.lexists(path):  # one that has gone shows as missing recordings
+        # A whole root that has gone shows as its missing recordings.
+        if os.path.lexists(path) or Path(path) not in self._roots:
             self._seen.add(path)
             self._summary.unusable += 1
             self._list(path, ProblemKind.UNREADABLE, reason)
