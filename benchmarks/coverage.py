@@ -6,6 +6,7 @@ code draws each sample and estimates from it. Everything is seeded.
 """
 
 import sys
+from collections import defaultdict
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass
 from functools import partial
@@ -20,6 +21,7 @@ from birdcore.results.sampling import DEFAULT_SIZE, enlarged
 from birdcore.results.validation import Validation
 
 PRESENCES = (0.01, 0.03, 0.1, 0.3, 0.5, 0.8)
+SAMPLES_PER_SURVEY = 20
 
 
 @dataclass(frozen=True)
@@ -41,36 +43,44 @@ class Outcome:
     naive: float  # the share of all labels that say present
 
 
+class Survey:
+    def __init__(self, case: Case, rng: np.random.Generator) -> None:
+        self.case = case
+        self.sites = rng.integers(case.sites, size=case.clips)
+        liking = rng.normal(size=case.clips) + np.linspace(-0.3, 0.3, case.sites)[self.sites]
+        self.truth = truth = liking > np.quantile(liking, 1 - case.presence)
+        self.first_scores = _scores(truth, case.auc, rng)
+        self.scores = _scores(truth, 0.96, rng) if case.retrained else self.first_scores
+        top = self.first_scores > np.quantile(self.first_scores, 0.98)
+        self.favoured = top | (truth & (rng.random(case.clips) < 0.1))
+        self.truths = {
+            "presence": truth.mean(),
+            "site": truth[self.sites == 0].mean(),
+            "precision": truth[self.scores >= 0.5].mean(),
+            "recall": (self.scores >= 0.5)[truth].mean(),
+        }
+
+    def validated(self, rng: np.random.Generator) -> Validation:
+        ids, sample = np.arange(1, self.case.clips + 1), Sample()
+        for number, size in enumerate(self.case.draws):
+            scores = self.scores if number else self.first_scores
+            sample = enlarged(sample, ids, self.sites, scores, size, rng)
+        reviewed = sample.clip_ids[: round(self.case.reviewed * len(sample.clip_ids))]
+        labels = np.where(self.favoured | np.isin(ids, reviewed), self.truth, Label.NONE)
+        return Validation(sample, ids, self.sites, self.scores, labels, np.empty(0))
+
+
 def simulate(case: Case, repeats: int, detailed: int) -> Outcome:
     """The first `detailed` repeats also try one site's presence, precision and recall."""
     rng = np.random.default_rng(0)
-    ids = np.arange(1, case.clips + 1)
-    sites = rng.integers(case.sites, size=case.clips)
-    liking = rng.normal(size=case.clips) + np.linspace(-0.3, 0.3, case.sites)[sites]
-    truth = liking > np.quantile(liking, 1 - case.presence)
-    first_scores = _scores(truth, case.auc, rng)
-    scores = _scores(truth, 0.96, rng) if case.retrained else first_scores
-    favoured = (first_scores > np.quantile(first_scores, 0.98)) | (
-        truth & (rng.random(case.clips) < 0.1)
-    )
-    detected = scores >= 0.5
-    truths = {
-        "presence": truth.mean(),
-        "site": truth[sites == 0].mean(),
-        "precision": truth[detected].mean(),
-        "recall": detected[truth].mean(),
-    }
-
-    hits: dict[str, list[bool]] = {name: [] for name in truths}
-    estimates, widths, simple_widths, naive = [], [], [], []
+    size = round(case.reviewed * sum(case.draws))
+    hits = defaultdict(list)
+    errors, widths, simple_widths, naive = [], [], [], []
     for repeat in range(repeats):
-        sample = Sample()
-        for number, size in enumerate(case.draws):
-            sample = enlarged(sample, ids, sites, scores if number else first_scores, size, rng)
-        reviewed = sample.clip_ids[: round(case.reviewed * len(sample.clip_ids))]
-        labels = np.where(favoured | np.isin(ids, reviewed), truth, Label.NONE)
-        estimator = Validation(sample, ids, sites, scores, labels, np.empty(0)).estimator
-        assert estimator
+        if repeat % SAMPLES_PER_SURVEY == 0:
+            survey = Survey(case, rng)
+        validation = survey.validated(rng)
+        estimator = validation.estimator
         presence = estimator.presence()
         intervals = {"presence": presence}
         if repeat < detailed:
@@ -79,19 +89,17 @@ def simulate(case: Case, repeats: int, detailed: int) -> Outcome:
             intervals |= {"site": site, "precision": precision, "recall": recall}
         for name, interval in intervals.items():
             if interval:
-                hits[name].append(interval.low <= truths[name] <= interval.high)
-        simple = wilson(
-            rng.choice(truth, len(reviewed), replace=False).mean(),
-            len(reviewed) / (1 - len(reviewed) / case.clips),
-        )
-        estimates.append(presence.estimate)
+                hits[name].append(interval.low <= survey.truths[name] <= interval.high)
+        share = rng.choice(survey.truth, size, replace=False).mean()
+        simple = wilson(share, size / (1 - size / case.clips))
+        errors.append(presence.estimate - survey.truths["presence"])
         widths.append(presence.high - presence.low)
         simple_widths.append(simple.high - simple.low)
-        naive.append(labels[labels >= 0].mean())
+        naive.append(validation.labels[validation.labels != Label.NONE].mean())
     return Outcome(
-        {name: float(np.mean(held)) for name, held in hits.items() if held},
+        {name: float(np.mean(hits[name])) for name in survey.truths if hits[name]},
         float(np.mean(widths) / np.mean(simple_widths)),
-        float(np.mean(estimates) - truth.mean()),
+        float(np.mean(errors)),
         float(np.mean(naive)),
     )
 

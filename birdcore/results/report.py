@@ -118,8 +118,8 @@ def _detection(report: Report) -> list[str]:
         sentences.append(f"An earlier model had scored {_counted(estimates.stale, 'clip')}.")
     return [
         *sentences,
-        f"A probability of {estimates.threshold:g} or more counted as a detection, and labels given "
-        f"on review ({labels}) overrode the model. Activity is expressed as detections per "
+        f"A probability of {estimates.threshold:g} or more counted as a detection, and labels "
+        f"given on review ({labels}) overrode the model. Activity is expressed as detections per "
         "recorded hour, leaving out clips labelled unsure.",
     ]
 
@@ -128,18 +128,18 @@ def _validation(estimates: Estimates) -> list[str]:
     if estimates.presence is None:
         return ["No validation sample was reviewed, so presence and accuracy were not estimated."]
     sentences = [
-        f"We drew a random sample of {_counted(estimates.sampled, 'clip')}, stratified by score and "
-        f"site, and used the labels of {estimates.answered:,}, weighted by the inverse of their "
+        f"We drew a random sample of {_counted(estimates.sampled, 'clip')}, stratified by score "
+        f"and site, and used the labels of {estimates.answered:,}, weighted by the inverse of their "
         "inclusion probabilities. Intervals are 95% profile-likelihood intervals for a stratified "
         "sample, with a finite-population correction.",
         f"An estimated {estimates.presence.as_percent()} of the {estimates.covered:,} clips that "
         f"the sample represents held {estimates.sound}.",
     ]
     if estimates.if_unsure_absent and estimates.if_unsure_present:
+        least, most = estimates.if_unsure_absent.estimate, estimates.if_unsure_present.estimate
         sentences.append(
             f"We treated {_counted(estimates.unsure, 'unsure clip')} as missing at random within "
-            f"strata; counted as absent or as present, they give "
-            f"{estimates.if_unsure_absent.estimate:.1%} or {estimates.if_unsure_present.estimate:.1%}."
+            f"strata; counted as absent or as present, they give {least:.1%} or {most:.1%}."
         )
     precision, recall = estimates.precision_and_recall
     if precision and recall:

@@ -1,4 +1,4 @@
-"""Everything that a validation sample says, as the window, the command line and the report give it."""
+"""Everything that a validation sample says, for the window, the command line and the report."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
