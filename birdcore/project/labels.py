@@ -1,0 +1,127 @@
+"""Labels are only ever appended. A clip's label is its latest that is in force."""
+
+import time
+from collections.abc import Iterable, Iterator, Mapping
+from functools import cache
+
+import numpy as np
+
+from birdcore.errors import BirdcoreError
+from birdcore.project.actions import IN_FORCE, Actions
+from birdcore.project.columns import ID_LIST, id_list, storable
+from birdcore.project.database import Database
+from birdcore.project.label import Label, Verdict
+from birdcore.project.targets import BIRD, Targets
+
+_ROWS_PER_READ = 20_000
+_LABELS = {int(label): label for label in Label}
+
+
+class Labels:
+    def __init__(self, database: Database, actions: Actions, targets: Targets) -> None:
+        self._database = database
+        self._actions = actions
+        self._targets = targets
+
+    def add(
+        self,
+        clip_ids: Iterable[int],
+        label: Label,
+        *,
+        target: str = BIRD,
+        annotator: str = "",
+        queue: str = "",
+    ) -> None:
+        """One undo step, on disk when this returns."""
+        verdicts = [Verdict(clip_id, label, target, annotator, queue) for clip_id in clip_ids]
+        clips = "" if len(verdicts) == 1 else f" on {len(verdicts):,} clips"
+        self.add_verdicts(verdicts, f"{Label(label).title(target)}{clips}")
+
+    def add_verdicts(self, verdicts: Iterable[Verdict], description: str = "Labels") -> None:
+        now = time.time()
+        target_id = cache(lambda name: self._targets.get(name).id)
+        text = cache(storable)
+        last = "SELECT first_clip + clip_count FROM recordings ORDER BY first_clip DESC LIMIT 1"
+        end = self._database.value(last) or 0
+
+        def row(verdict: Verdict) -> tuple:
+            clip_id, label, target, annotator, queue, when, opinion, _ = verdict
+            if not 0 < clip_id < end:
+                raise BirdcoreError(f"This project has no clip {clip_id}.")
+            author = (text(annotator), now if when is None else when)
+            return (target_id(target), int(clip_id), int(label), *author, text(queue), opinion)
+
+        self._actions.record(description, "labels", map(row, verdicts))
+
+    def get(self, clip_id: int, target: str = BIRD) -> Label:
+        _, labels = self.current(target, [clip_id])
+        return Label(labels[0]) if len(labels) else Label.NONE
+
+    def current(
+        self, target: str = BIRD, clip_ids: Iterable[int] | None = None
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """The ids of the labelled clips, ascending, and their `Label` codes."""
+        among = () if clip_ids is None else (id_list(clip_ids),)
+        # Packed into one text: a million rows as Python tuples would take seconds.
+        packed = self._database.value(
+            "SELECT group_concat(code) FROM (SELECT clip_id * 4 + label + 1 AS code FROM labels "
+            f"WHERE target_id = ? AND NOT opinion AND {IN_FORCE} "
+            f"{f'AND clip_id IN {ID_LIST}' if among else ''} ORDER BY id LIMIT -1)",
+            *(self._targets.get(target).id, *among),
+        )
+        newest_first = np.fromstring(packed or "", np.int64, sep=",")[::-1]
+        ids, latest = np.unique(newest_first // 4, return_index=True)
+        labels = (newest_first[latest] % 4 - 1).astype(np.int8)
+        return ids[labels != Label.NONE], labels[labels != Label.NONE]
+
+    def count_since(self, moment: float, target: str = BIRD) -> int:
+        """Clips given a present or absent label here since then, as by `StoredModel.added`."""
+        return self._database.value(
+            "SELECT count(DISTINCT clip_id) FROM actions CROSS JOIN labels ON action_id = actions.id"
+            " WHERE actions.time > ? AND state = 'done' AND target_id = ? AND label IN (0, 1)"
+            " AND NOT opinion",
+            *(moment, self._targets.get(target).id),
+        )
+
+    def history(
+        self, target: str | None = None, *, clip_id: int | None = None, undone: bool = False
+    ) -> Iterator[Verdict]:
+        """In the order given; for every target unless one is named. `undone` includes those too."""
+        names = {one.id: one.name for one in self._targets.all()}
+        conditions = ["id > ?"]
+        if target is not None:
+            conditions.append(f"target_id = {self._targets.get(target).id}")
+        if clip_id is not None:
+            conditions.append(f"clip_id = {int(clip_id)}")
+        if not undone:
+            conditions.append(IN_FORCE)
+        sql = (
+            f"SELECT id, clip_id, label, target_id, annotator, queue, time, opinion, {IN_FORCE} "
+            f"FROM labels WHERE {' AND '.join(conditions)} ORDER BY id LIMIT {_ROWS_PER_READ}"
+        )
+        after = 0
+        while rows := self._database.rows(sql, after):
+            after = rows[-1][0]
+            for _, clip, code, target_id, who, queue, when, opinion, in_force in rows:
+                label, name = _LABELS[code], names[target_id]
+                yield Verdict(clip, label, name, who, queue, when, bool(opinion), not in_force)
+
+    def annotators(self, target: str = BIRD) -> list[str]:
+        sql = f"SELECT DISTINCT annotator FROM labels WHERE target_id = ? AND {IN_FORCE} ORDER BY 1"
+        return [name for (name,) in self._database.rows(sql, self._targets.get(target).id)]
+
+    def add_to_recordings(
+        self, labels: Mapping[int, Label], *, target: str = BIRD, annotator: str = ""
+    ) -> None:
+        """Verdicts on whole recordings, by id: `PRESENT` says that some clip has it, not which."""
+        target_id, author = self._targets.get(target).id, (storable(annotator), time.time())
+        rows = ((target_id, int(one), int(label), *author) for one, label in labels.items())
+        self._actions.record("Labels on recordings", "recording_labels", rows)
+
+    def of_recordings(self, target: str = BIRD) -> dict[int, Label]:
+        rows = self._database.rows(
+            f"SELECT recording_id, label FROM recording_labels WHERE target_id = ? AND {IN_FORCE} "
+            "ORDER BY id",
+            self._targets.get(target).id,
+        )
+        return {one: Label(label) for one, label in dict(rows).items() if label != Label.NONE}

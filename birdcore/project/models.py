@@ -1,0 +1,129 @@
+"""The models kept in a project's folder, and which is active for each target."""
+
+import re
+import time
+from dataclasses import dataclass
+from itertools import chain, count
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from birdcore.errors import BirdcoreError
+from birdcore.project import layout
+from birdcore.project.database import Database
+from birdcore.project.errors import DamagedProject, explaining_file_errors
+from birdcore.project.targets import BIRD, Targets
+
+if TYPE_CHECKING:
+    from birdcore.detection.model import Model
+
+
+@dataclass(frozen=True)
+class StoredModel:
+    id: int  # the stamp on its scores
+    name: str  # unique within its target
+    target: str
+    content_id: str  # `Model.id`
+    added: float  # seconds since 1970
+    note: str  # such as why it was not activated
+    active: bool
+    path: Path
+
+    def load(self) -> "Model":
+        from birdcore.detection.model import load_model
+
+        model = load_model(self.path)
+        if model.id != self.content_id:
+            raise BirdcoreError(f'{self.path} is no longer the model "{self.name}".')
+        return model
+
+
+class Models:
+    def __init__(self, database: Database, targets: Targets) -> None:
+        self._database = database
+        self._targets = targets
+
+    def all(self, target: str = BIRD) -> list[StoredModel]:
+        """Oldest first."""
+        self.active(target)
+        return self._select("target_id = ?", self._targets.get(target).id)
+
+    def names(self) -> dict[int, str]:
+        """The name behind each stamp."""
+        return dict(self._database.rows("SELECT id, name FROM models"))
+
+    def get(self, model_id: int) -> StoredModel:
+        return self._select("models.id = ?", int(model_id))[0]
+
+    def named(self, name: str, target: str = BIRD) -> StoredModel:
+        """For `bird`, the name of a shipped model will do too."""
+        from birdcore.detection.model import shipped_model, shipped_names
+
+        stored = {model.name: model for model in self.all(target)}
+        if name in stored:
+            return stored[name]
+        shipped = shipped_names() if self._targets.get(target).name == BIRD else []
+        if name in shipped:
+            return self.add(shipped_model(name))
+        known = ", ".join(dict.fromkeys([*stored, *shipped])) or "none yet"
+        raise BirdcoreError(f'There is no model "{name}" for {target}. There are: {known}.')
+
+    def active(self, target: str = BIRD) -> StoredModel | None:
+        """None for a target that has not been trained.
+
+        `bird` starts with a copy of the shipped model, so that updating the app never changes
+        what a stamp means.
+        """
+        found = self._targets.get(target)
+        if found.model_id is not None:
+            return self.get(found.model_id)
+        if found.name != BIRD:
+            return None
+        from birdcore.detection.model import shipped_model
+
+        return self.add(shipped_model(), activate=True)
+
+    def add(
+        self, model: "Model", target: str = BIRD, *, activate: bool = False, note: str = ""
+    ) -> StoredModel:
+        """Keep a copy. A name that is taken gets a number; the same model is kept only once."""
+        target_id = self._targets.get(target).id
+        path = self._path(model.id)
+        with explaining_file_errors(self._database.folder):
+            path.parent.mkdir(exist_ok=True)
+            model.save(path)
+        with self._database.write() as connection:
+            taken = {stored.name for stored in self._select("target_id = ?", target_id)}
+            names = chain([model.name], (f"{model.name}-{number}" for number in count(2)))
+            name = next(name for name in names if name not in taken)
+            connection.execute(
+                "INSERT OR IGNORE INTO models (target_id, name, content_id, added, note) "
+                "VALUES (?, ?, ?, ?, ?)",
+                (target_id, name, model.id, time.time(), note),
+            )
+            [stored] = self._select("target_id = ? AND content_id = ?", target_id, model.id)
+            return self._activate(stored) if activate else stored
+
+    def activate(self, name: str, target: str = BIRD) -> StoredModel:
+        """Scores by other models are stale from now on, until the project is scored again."""
+        return self._activate(self.named(name, target))
+
+    def _activate(self, model: StoredModel) -> StoredModel:
+        sql = "UPDATE targets SET model_id = ? WHERE name = ?"
+        self._database.change(sql, model.id, model.target)
+        return self.get(model.id)
+
+    def _path(self, content_id: str) -> Path:
+        if not re.fullmatch(r"[\w-]+", content_id):
+            raise DamagedProject(self._database.folder, "it lists a model outside its folder")
+        return self._database.folder / layout.MODELS / f"{content_id}.birdmodel"
+
+    def _select(self, condition: str, *parameters: Any) -> list[StoredModel]:
+        rows = self._database.rows(
+            "SELECT models.id, models.name, targets.name, content_id, added, note, model_id "
+            f"FROM models JOIN targets ON targets.id = target_id WHERE {condition} ORDER BY 1",
+            *parameters,
+        )
+        return [
+            StoredModel(stamp, name, target, content, added, note, stamp == used, self._path(content))
+            for stamp, name, target, content, added, note, used in rows
+        ]

@@ -1,0 +1,99 @@
+"""An audio file as a project knows it, and one clip of it."""
+
+from dataclasses import dataclass, field
+from datetime import datetime
+from enum import StrEnum
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+
+from birdcore.audio.clips import clip_bounds
+
+
+class State(StrEnum):
+    OK = "ok"
+    MISSING = "missing"  # still counts in results, but cannot be heard until it is relinked
+    CHANGED = "changed"  # keeps its labels, but another recording now stands for the file
+
+
+@dataclass(frozen=True, kw_only=True)
+class NewRecording:
+    """What a scan finds out about a file."""
+
+    root: Path
+    relative_path: str  # with forward slashes
+    fingerprint: str
+    size: int
+    mtime_ns: int
+    rate: int
+    frames: int
+    channels: int = 1
+    start_time: datetime | None = None  # the recorder's clock; aware only if it gave its offset
+    time_source: str | None = None
+    recorder: str | None = None
+    latitude: float | None = None
+    longitude: float | None = None
+    # Seconds really recorded in each clip of a triggered file.
+    effort: np.ndarray | None = field(default=None, compare=False)
+    site_id: int | None = None  # None for the site of the file's folder
+
+    @cached_property
+    def path(self) -> Path:
+        return self.root / self.relative_path
+
+    @property
+    def duration(self) -> float:
+        return self.frames / self.rate
+
+
+@dataclass(frozen=True, kw_only=True)
+class Recording(NewRecording):
+    id: int
+    site_id: int
+    first_clip: int
+    clip_count: int
+    state: State
+
+    @property
+    def clip_ids(self) -> range:
+        return range(self.first_clip, self.first_clip + self.clip_count)
+
+    @cached_property
+    def bounds(self) -> np.ndarray:
+        """Start and end of each clip, in samples."""
+        return clip_bounds(self.frames, self.rate)
+
+    def clip(self, clip_id: int) -> "Clip":
+        start, end = self.bounds[self.clip_ids.index(int(clip_id))].tolist()
+        return Clip(int(clip_id), self, start, end)
+
+    def clips_between(self, start: float, end: float) -> range:
+        """Ids of the clips that overlap a stretch in seconds; a point belongs to one clip."""
+        first = int(self.bounds[:, 1].searchsorted(round(start * self.rate), "right"))
+        stop = int(self.bounds[:, 0].searchsorted(round(end * self.rate), "left"))
+        return self.clip_ids[first : max(stop, first + 1)]
+
+
+@dataclass(frozen=True)
+class Clip:
+    id: int
+    recording: Recording
+    start: int  # samples
+    end: int
+
+    @property
+    def path(self) -> Path:
+        return self.recording.path
+
+    @property
+    def rate(self) -> int:
+        return self.recording.rate
+
+    @property
+    def start_seconds(self) -> float:
+        return self.start / self.rate
+
+    @property
+    def end_seconds(self) -> float:
+        return self.end / self.rate

@@ -1,0 +1,184 @@
+"""The recordings of a project. Each owns a range of clip ids, which is never used again."""
+
+from collections.abc import Iterable
+from functools import cache, lru_cache
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from birdcore.audio.clips import clip_bounds
+from birdcore.errors import BirdcoreError
+from birdcore.project.columns import ID_LIST, id_list, path_blob, path_text, storable
+from birdcore.project.database import Database
+from birdcore.project.recording import NewRecording, Recording, State
+from birdcore.project.sites import Sites
+from birdcore.project.zones import as_datetime, clock_seconds
+
+MOST_CLIPS = 20_000_000
+
+_PLAIN = (
+    *("fingerprint", "size", "mtime_ns", "rate", "frames", "channels"),
+    *("time_source", "latitude", "longitude"),
+)
+_ASSIGNED = ("site_id", "first_clip", "clip_count")
+_COLUMNS = ("root_id", "path", "clock", "utc_offset", "effort", "recorder", "state")
+_COLUMNS_TEXT = ", ".join((*_COLUMNS, *_PLAIN, *_ASSIGNED))
+_INSERT = (
+    f"INSERT INTO recordings ({_COLUMNS_TEXT}) "
+    f"VALUES ({', '.join('?' * (len(_COLUMNS) + len(_PLAIN) + len(_ASSIGNED)))})"
+)
+
+
+class Recordings:
+    def __init__(self, database: Database, sites: Sites) -> None:
+        self._database = database
+        self._sites = sites
+
+    def count(self) -> int:
+        return self._database.value("SELECT count(*) FROM recordings WHERE state != 'changed'")
+
+    def all(self, *, include_changed: bool = False) -> list[Recording]:
+        return self._select("ORDER BY id" if include_changed else "WHERE state != 'changed'")
+
+    def get(self, recording_id: int) -> Recording:
+        return self._select("WHERE id = ?", int(recording_id))[0]
+
+    def get_many(self, recording_ids: Iterable[int]) -> dict[int, Recording]:
+        found = self._select(f"WHERE id IN {ID_LIST}", id_list(recording_ids))
+        return {recording.id: recording for recording in found}
+
+    def with_fingerprint(self, fingerprint: str) -> list[Recording]:
+        return self._select("WHERE fingerprint = ? ORDER BY id", fingerprint)
+
+    def of_clip(self, clip_id: int) -> Recording:
+        found = self._select("WHERE first_clip <= ? ORDER BY first_clip DESC LIMIT 1", int(clip_id))
+        if not found or int(clip_id) not in found[0].clip_ids:
+            raise BirdcoreError(f"This project has no clip {clip_id}.")
+        return found[0]
+
+    def paths(self) -> dict[int, str]:
+        """Each recording's path below its root, by id: far quicker than `all`."""
+        rows = self._database.rows("SELECT id, path FROM recordings")
+        return {recording_id: path_text(path) for recording_id, path in rows}
+
+    def roots(self) -> list[Path]:
+        """The folders that have been added."""
+        return [_root(path) for (path,) in self._database.rows("SELECT path FROM roots")]
+
+    def add_root(self, root: Path) -> int:
+        with self._database.write() as connection:
+            connection.execute("INSERT OR IGNORE INTO roots (path) VALUES (?)", (path_blob(root),))
+            return self._database.value("SELECT id FROM roots WHERE path = ?", path_blob(root))
+
+    def remove_root_if_unused(self, root: Path) -> None:
+        in_use = "SELECT root_id FROM recordings"
+        sql = f"DELETE FROM roots WHERE path = ? AND id NOT IN ({in_use})"
+        self._database.change(sql, path_blob(root))
+
+    def add(self, found: Iterable[NewRecording]) -> list[Recording]:
+        """Returns one recording for each given.
+
+        If the path is known with the same fingerprint, that recording is kept and marked as
+        present. With another fingerprint, the old recording becomes `changed`.
+        """
+        root_id = cache(self.add_root)
+        site_of_folder = cache(lambda folder: self._sites.of_folder(folder).id)
+        last = "SELECT first_clip + clip_count FROM recordings ORDER BY first_clip DESC LIMIT 1"
+        ids = []
+        with self._database.write() as connection:
+            first_clip = self._database.value(last) or 1
+            for new in found:
+                place = (root_id(new.root), path_blob(new.relative_path))
+                recording_id = self._keep_if_same(place, new)
+                if recording_id is None:
+                    clip_count = len(clip_bounds(new.frames, new.rate))
+                    check_clip_total(first_clip + clip_count)
+                    site_id = new.site_id or site_of_folder(new.path.parent)
+                    values = (*place, *_stored(new), site_id, first_clip, clip_count)
+                    recording_id = connection.execute(_INSERT, values).lastrowid or 0
+                    first_clip += clip_count
+                ids.append(recording_id)
+            added = self.get_many(ids)
+        return [added[recording_id] for recording_id in ids]
+
+    def set_state(self, recording_ids: Iterable[int], state: State) -> None:
+        sql = f"UPDATE recordings SET state = ?1 WHERE state != ?1 AND id IN {ID_LIST}"
+        self._database.change(sql, state.value, id_list(recording_ids))
+
+    def set_site(self, recording_ids: Iterable[int], site_id: int) -> None:
+        sql = f"UPDATE recordings SET site_id = ? WHERE id IN {ID_LIST}"
+        self._database.change(sql, site_id, id_list(recording_ids))
+
+    def relocate(self, recording_id: int, root: Path, relative_path: str, mtime_ns: int) -> None:
+        """The same audio is now here. Any other recording listed at this path becomes `changed`."""
+        with self._database.write() as connection:
+            place = (self.add_root(root), path_blob(relative_path))
+            connection.execute(
+                "UPDATE recordings SET state = 'changed' "
+                "WHERE root_id = ? AND path = ? AND state != 'changed' AND id != ?",
+                (*place, recording_id),
+            )
+            connection.execute(
+                "UPDATE recordings SET root_id = ?, path = ?, mtime_ns = ?, state = 'ok' "
+                "WHERE id = ?",
+                (*place, mtime_ns, recording_id),
+            )
+
+    def _keep_if_same(self, place: tuple[int, bytes], new: NewRecording) -> int | None:
+        here = "FROM recordings WHERE root_id = ? AND path = ?"
+        # Also finds a `changed` recording whose original file has been put back.
+        same = self._database.value(
+            f"SELECT id {here} AND fingerprint = ? AND frames = ? AND rate = ? "
+            "ORDER BY state = 'changed'",
+            *(*place, new.fingerprint, new.frames, new.rate),
+        )
+        if same is not None:
+            self.relocate(same, new.root, new.relative_path, new.mtime_ns)
+            self._database.change("UPDATE recordings SET size = ? WHERE id = ?", new.size, same)
+        elif old := self._database.value(f"SELECT id {here} AND state != 'changed'", *place):
+            self.set_state([old], State.CHANGED)
+        return same
+
+    def _select(self, clause: str, *parameters: Any) -> list[Recording]:
+        root = "(SELECT path FROM roots WHERE roots.id = root_id)"
+        sql = f"SELECT id, {root}, {_COLUMNS_TEXT} FROM recordings {clause}"
+        return [_loaded(*row) for row in self._database.rows(sql, *parameters)]
+
+
+def check_clip_total(clips: int) -> None:
+    if clips > MOST_CLIPS:
+        raise BirdcoreError(
+            f"A project holds at most {MOST_CLIPS:,} clips. Split the survey into several projects."
+        )
+
+
+def _stored(new: NewRecording) -> tuple:
+    offset = new.start_time.utcoffset() if new.start_time else None
+    return (
+        clock_seconds(new.start_time) if new.start_time else None,
+        None if offset is None else round(offset.total_seconds()),
+        None if new.effort is None else np.asarray(new.effort, "<f4").tobytes(),
+        new.recorder and storable(new.recorder),
+        State.OK.value,
+        *(getattr(new, name) for name in _PLAIN),
+    )
+
+
+@lru_cache(maxsize=256)
+def _root(blob: bytes) -> Path:
+    return Path(path_text(blob))
+
+
+def _loaded(recording_id: int, root: bytes, _root_id: int, path: bytes, *rest: Any) -> Recording:
+    clock, utc_offset, effort, recorder, state, *plain = rest
+    return Recording(
+        id=recording_id,
+        root=_root(root),
+        relative_path=path_text(path),
+        start_time=None if clock is None else as_datetime(clock, utc_offset),
+        effort=None if effort is None else np.frombuffer(effort, "<f4"),
+        recorder=recorder,
+        state=State(state),
+        **dict(zip(_PLAIN + _ASSIGNED, plain, strict=True)),
+    )

@@ -1,0 +1,112 @@
+"""The tables, as the list of migrations that builds them.
+
+A released migration is never edited: to change the format, append one. Rows of every table have
+an integer `id`, by which the journal names them. Paths are UTF-8 blobs, as not every file name
+is valid text.
+"""
+
+APPLICATION_ID = int.from_bytes(b"BIRD")
+
+_ACTION = "action_id INTEGER NOT NULL REFERENCES actions"
+_RECORDING = "recording_id INTEGER NOT NULL REFERENCES recordings"
+_TARGET = "target_id INTEGER NOT NULL REFERENCES targets"
+_AUTHOR = "annotator TEXT NOT NULL, time REAL NOT NULL"
+_REGION = "start REAL NOT NULL, stop REAL NOT NULL, low_hz REAL, high_hz REAL"
+
+_FIRST_FORMAT = (
+    "CREATE TABLE counters (name TEXT PRIMARY KEY, value INTEGER NOT NULL)",
+    "CREATE TABLE settings (id INTEGER PRIMARY KEY, key TEXT NOT NULL UNIQUE, value TEXT NOT NULL)",
+    "CREATE TABLE roots (id INTEGER PRIMARY KEY, path BLOB NOT NULL UNIQUE)",
+    """CREATE TABLE sites (
+        id INTEGER PRIMARY KEY, name TEXT NOT NULL UNIQUE, latitude REAL, longitude REAL,
+        zone TEXT, clock_correction REAL NOT NULL DEFAULT 0, folder BLOB UNIQUE)""",
+    """CREATE TABLE recordings (
+        id INTEGER PRIMARY KEY, root_id INTEGER NOT NULL REFERENCES roots, path BLOB NOT NULL,
+        fingerprint TEXT NOT NULL, size INTEGER NOT NULL, mtime_ns INTEGER NOT NULL,
+        rate INTEGER NOT NULL, frames INTEGER NOT NULL, channels INTEGER NOT NULL,
+        site_id INTEGER NOT NULL REFERENCES sites, clock REAL, utc_offset INTEGER,
+        time_source TEXT, recorder TEXT, latitude REAL, longitude REAL, effort BLOB,
+        first_clip INTEGER NOT NULL UNIQUE, clip_count INTEGER NOT NULL, state TEXT NOT NULL)""",
+    "CREATE UNIQUE INDEX recordings_path ON recordings (root_id, path) WHERE state != 'changed'",
+    "CREATE INDEX recordings_fingerprint ON recordings (fingerprint)",
+    """CREATE TABLE problems (
+        id INTEGER PRIMARY KEY, path BLOB NOT NULL, kind TEXT NOT NULL, reason TEXT NOT NULL,
+        UNIQUE (path, kind))""",
+    """CREATE TABLE targets (
+        id INTEGER PRIMARY KEY, name TEXT NOT NULL UNIQUE COLLATE NOCASE,
+        threshold REAL NOT NULL DEFAULT 0.5, model_id INTEGER REFERENCES models)""",
+    "INSERT INTO targets (name) VALUES ('bird')",
+    f"""CREATE TABLE models (
+        id INTEGER PRIMARY KEY, {_TARGET}, name TEXT NOT NULL, content_id TEXT NOT NULL,
+        added REAL NOT NULL, note TEXT NOT NULL,
+        UNIQUE (target_id, name), UNIQUE (target_id, content_id))""",
+    # A replaced row gets a higher id, so readers can fetch only what is new.
+    f"""CREATE TABLE scores (
+        id INTEGER PRIMARY KEY AUTOINCREMENT, {_TARGET}, {_RECORDING},
+        model_id INTEGER NOT NULL REFERENCES models, probabilities BLOB NOT NULL,
+        UNIQUE (target_id, recording_id))""",
+    f"""CREATE TABLE embeddings (
+        id INTEGER PRIMARY KEY, {_TARGET}, {_RECORDING},
+        model_id INTEGER NOT NULL REFERENCES models, vectors BLOB NOT NULL,
+        UNIQUE (target_id, recording_id))""",
+    """CREATE TABLE actions (
+        id INTEGER PRIMARY KEY, description TEXT NOT NULL, time REAL NOT NULL,
+        state TEXT NOT NULL, revision INTEGER NOT NULL)""",
+    "CREATE INDEX actions_state ON actions (state)",
+    "CREATE INDEX actions_revision ON actions (revision)",
+    f"""CREATE TABLE labels (
+        id INTEGER PRIMARY KEY, {_ACTION}, {_TARGET}, clip_id INTEGER NOT NULL,
+        label INTEGER NOT NULL CHECK (label BETWEEN -1 AND 2), {_AUTHOR}, queue TEXT NOT NULL,
+        opinion INTEGER NOT NULL)""",
+    "CREATE INDEX labels_clip ON labels (clip_id)",
+    "CREATE INDEX labels_action ON labels (action_id)",
+    f"""CREATE TABLE recording_labels (
+        id INTEGER PRIMARY KEY, {_ACTION}, {_TARGET}, {_RECORDING},
+        label INTEGER NOT NULL CHECK (label BETWEEN -1 AND 2), {_AUTHOR})""",
+    "CREATE INDEX recording_labels_recording ON recording_labels (recording_id)",
+    f"""CREATE TABLE boxes (
+        id INTEGER PRIMARY KEY, {_ACTION}, box_id INTEGER NOT NULL, {_RECORDING}, {_REGION},
+        tag TEXT NOT NULL, {_AUTHOR}, deleted INTEGER NOT NULL)""",
+    "CREATE INDEX boxes_box ON boxes (box_id)",
+    "CREATE INDEX boxes_recording ON boxes (recording_id)",
+    f"""CREATE TABLE suggestions (
+        id INTEGER PRIMARY KEY, {_ACTION}, {_RECORDING}, {_REGION}, text TEXT NOT NULL,
+        confidence REAL, source TEXT NOT NULL)""",
+    "CREATE INDEX suggestions_recording ON suggestions (recording_id)",
+    f"""CREATE TABLE notes (
+        id INTEGER PRIMARY KEY, {_ACTION}, clip_id INTEGER NOT NULL, text TEXT NOT NULL,
+        {_AUTHOR})""",
+    "CREATE INDEX notes_clip ON notes (clip_id)",
+    f"""CREATE TABLE tags (
+        id INTEGER PRIMARY KEY, {_ACTION}, clip_id INTEGER NOT NULL, tag TEXT NOT NULL,
+        {_AUTHOR}, deleted INTEGER NOT NULL)""",
+    "CREATE INDEX tags_clip ON tags (clip_id)",
+    f"""CREATE TABLE draws (
+        id INTEGER PRIMARY KEY, {_TARGET}, time REAL NOT NULL, design TEXT NOT NULL,
+        frame BLOB NOT NULL)""",
+    """CREATE TABLE sampled_clips (
+        id INTEGER PRIMARY KEY, draw_id INTEGER NOT NULL REFERENCES draws,
+        clip_id INTEGER NOT NULL, stratum INTEGER NOT NULL, probability REAL NOT NULL)""",
+)
+
+# The format version of a database is the number of these that it has been through.
+MIGRATIONS: list[tuple[str, ...]] = [_FIRST_FORMAT]
+
+# What cannot be computed again, and so is written to the journal as well.
+JOURNALLED_TABLES = (
+    "roots",
+    "sites",
+    "recordings",
+    "targets",
+    "models",
+    "actions",
+    "labels",
+    "recording_labels",
+    "boxes",
+    "suggestions",
+    "notes",
+    "tags",
+    "draws",
+    "sampled_clips",
+)
+WATCHED_TABLES = (*JOURNALLED_TABLES, "scores", "problems", "settings")
