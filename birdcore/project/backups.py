@@ -36,6 +36,16 @@ class Restored:
     labels_since_backup: int
     damaged_copy: Path | None
 
+    @property
+    def text(self) -> str:
+        source = "its journal"
+        if self.backup:
+            source = f"the backup of {self.backup.made:%Y-%m-%d %H:%M} and the journal since then"
+        return (
+            f"The project was restored from {source}. Labels recovered: {self.labels:,}. "
+            "Recordings whose scores were lost will be scored again."
+        )
+
 
 def _numbered(folder: Path, suffix: str) -> list[tuple[int, Path]]:
     files = (folder / layout.BACKUPS).glob(f"{'[0-9]' * 6}{suffix}")
@@ -145,7 +155,9 @@ def _rebuild(
     with connection:
         connection.execute("BEGIN")
         journal.replay(journals, connection)
-        sql = "INSERT INTO counters VALUES (?1, ?2) ON CONFLICT DO UPDATE SET value = max(value, ?2)"
+        sql = (
+            "INSERT INTO counters VALUES (?1, ?2) ON CONFLICT DO UPDATE SET value = max(value, ?2)"
+        )
         connection.execute(sql, ("backups", generation))
         # Past every serial number in the journals, so that none is taken for a failed commit.
         connection.execute(sql, ("journal", time.time_ns() // 1000))

@@ -124,6 +124,8 @@ class Models:
             *parameters,
         )
         return [
-            StoredModel(stamp, name, target, content, added, note, stamp == used, self._path(content))
+            StoredModel(
+                stamp, name, target, content, added, note, stamp == used, self._path(content)
+            )
             for stamp, name, target, content, added, note, used in rows
         ]

@@ -69,13 +69,12 @@ class Project:
         path = folder / layout.DATABASE
         if not path.is_file():
             raise DamagedProject(folder, f"{layout.DATABASE} has gone")
-        with explaining_database_errors(folder):
-            with closing(connect(path)) as connection:
-                migration.check_format(connection, folder)
-                migration.check_paths(connection, folder)
-                if migration.format_version(connection) < len(MIGRATIONS):
-                    backups.back_up(folder)
-                    migration.migrate(connection)
+        with explaining_database_errors(folder), closing(connect(path)) as connection:
+            migration.check_format(connection, folder)
+            migration.check_paths(connection, folder)
+            if migration.format_version(connection) < len(MIGRATIONS):
+                backups.back_up(folder)
+                migration.migrate(connection)
         return cls(folder)
 
     @classmethod

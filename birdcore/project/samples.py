@@ -71,7 +71,9 @@ class Samples:
         return np.array(rows, np.int64).reshape(-1)
 
     def _draw(self, draw_id: int, drawn: float, design: str, frame: bytes) -> Draw:
-        sql = "SELECT clip_id, stratum, probability FROM sampled_clips WHERE draw_id = ? ORDER BY id"
+        sql = (
+            "SELECT clip_id, stratum, probability FROM sampled_clips WHERE draw_id = ? ORDER BY id"
+        )
         clips, strata, chances = np.array(self._database.rows(sql, draw_id)).reshape(-1, 3).T
         clips, strata = clips.astype(np.int64), strata.astype(np.int64)
         return Draw(draw_id, drawn, clips, strata, chances, json.loads(design), frame)

@@ -80,7 +80,9 @@ class Scores:
             for owner, places in groupby(np.argsort(clip_ids).tolist(), owners.__getitem__):
                 if owner in stored:
                     row_id, first_clip, size = stored[owner]
-                    with connection.blobopen("embeddings", "vectors", row_id, readonly=True) as blob:
+                    with connection.blobopen(
+                        "embeddings", "vectors", row_id, readonly=True
+                    ) as blob:
                         for place in places:
                             blob.seek((ids[place] - first_clip) * size)
                             vectors[place, :size] = np.frombuffer(blob.read(size), np.int8)

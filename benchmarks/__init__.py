@@ -1,0 +1,1 @@
+"""Each module measures something: `python -m benchmarks.NAME [--quick]`."""

@@ -1,0 +1,11 @@
+"""How every benchmark prints its results."""
+
+from collections.abc import Iterable, Sequence
+
+
+def print_table(
+    rows: Iterable[Sequence[object]], header: Sequence[str] = ("Work", "Measured", "Target")
+) -> None:
+    """As Markdown, ready for the docs."""
+    for cells in (header, ["---"] * len(header), *rows):
+        print("| " + " | ".join(str(cell).replace("|", r"\|") for cell in cells) + " |", flush=True)

@@ -1,0 +1,57 @@
+"""What the commands share: arguments, messages, the progress bar and exit statuses."""
+
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import timedelta
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from birdcore.progress import Progress, Update
+
+FAILED = 1  # the status of any command that raises `BirdcoreError`
+PARTLY_DONE = 3
+
+ProjectArgument = Annotated[Path, typer.Argument(metavar="PROJECT", help="The project's folder.")]
+TargetOption = Annotated[str, typer.Option("--target", help="What is being detected.")]
+
+
+def say(message: str) -> None:
+    print(message, file=sys.stderr)
+
+
+@contextmanager
+def progress_bar() -> Iterator[Progress]:
+    """Shown on standard error if that is a terminal."""
+    if not sys.stderr.isatty():
+        yield Progress()
+        return
+    from rich import progress as bars
+    from rich.console import Console
+
+    with bars.Progress(
+        bars.TextColumn("{task.description}", markup=False),
+        bars.BarColumn(),
+        bars.TextColumn("{task.fields[status]}", markup=False),
+        console=Console(stderr=True),
+        transient=True,
+        redirect_stdout=False,
+    ) as display:
+        task = display.add_task("Starting", total=None, status="")
+
+        def show(update: Update) -> None:
+            display.tasks[0].total = update.total or None
+            display.update(
+                task, description=update.stage, completed=update.done, status=_status(update)
+            )
+
+        yield Progress(show)
+
+
+def _status(update: Update) -> str:
+    parts = [update.detail or (f"{update.done:,} of {update.total:,}" if update.total else "")]
+    if update.seconds_left is not None:
+        parts.append(f"{timedelta(seconds=round(update.seconds_left))} left")
+    return ", ".join(filter(None, parts))

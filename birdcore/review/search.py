@@ -1,0 +1,25 @@
+"""Finding clips by what people wrote about them."""
+
+import unicodedata
+from functools import cache
+
+import numpy as np
+
+from birdcore.project.project import Project
+
+
+def clips_tagged(project: Project, text: str) -> np.ndarray:
+    """Ids of the clips with `text`, in any letter case, in a tag, a box's tag or a note."""
+    wanted = _folded(text.strip())
+    matches = cache(lambda written: wanted in _folded(written))
+    found = {clip for clip, tags in project.tags.all().items() if any(map(matches, tags))}
+    found.update(clip for clip, note in project.notes.all().items() if matches(note))
+    boxes = [box for box in project.boxes.all() if matches(box.tag)]
+    recordings = project.recordings.get_many({box.recording_id for box in boxes})
+    for box in boxes:
+        found.update(recordings[box.recording_id].clips_between(box.start, box.end))
+    return np.array(sorted(found), np.int64)
+
+
+def _folded(text: str) -> str:
+    return unicodedata.normalize("NFC", text).casefold()
