@@ -24,7 +24,6 @@ STAGE = "Finding recordings"
 MISSING = "The file is missing. Reconnect its drive, or relink it. Its labels are kept."
 CHANGED = "The file has changed since it was added. Its labels stay with the old version."
 
-_RATE_SETTING = "rate_for_files_without_one"
 _SAVE_SECONDS = 0.3
 _REPORT_SECONDS = 0.05
 
@@ -62,12 +61,10 @@ def scan(
     """Take in new, moved and changed files under `folders`, by default all known ones.
 
     Work is stored a few times a second, when `on_found` is told. `rate` is for files that do not
-    say their own, and is remembered.
+    say their own.
     """
     known = project.recordings.roots()
     roots = known if folders is None else checked_folders(folders, known)
-    if rate:
-        project.settings.set(_RATE_SETTING, rate)
     roots = [root for root in dict.fromkeys(roots) if set(roots).isdisjoint(root.parents)]
     for root in roots:
         if not any(root.is_relative_to(other) for other in known):
@@ -96,8 +93,7 @@ class _Scan:
         self._roots = sorted(project.recordings.roots())
         self._catalogue = Catalogue(project)
         self._prober = Prober(project.settings)
-        self._given_rate = rate
-        self._rate = rate or project.settings.get(_RATE_SETTING)
+        self._rate = rate
         self._listed: dict[str, dict[ProblemKind, str]] = {}
         for problem in project.problems.all():
             self._listed.setdefault(str(problem.path), {})[problem.kind] = problem.reason
@@ -150,8 +146,8 @@ class _Scan:
             with disk_errors():
                 status = os.stat(path)
             rate = entry.rate if entry else self._rate
-            if self._given_rate and path.lower().endswith(".npy"):
-                rate = self._given_rate  # which corrects one given before
+            if self._rate and path.lower().endswith(".npy"):
+                rate = self._rate  # which corrects one given before
             if entry and entry.matches(status) and rate == entry.rate:
                 self._note_present(entry)
             else:

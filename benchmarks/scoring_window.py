@@ -1,0 +1,47 @@
+"""Prints the seconds that the open window takes to scan and score a folder, given a new project.
+
+Used by `benchmarks.scoring`.
+"""
+
+import os
+import sys
+import time
+from pathlib import Path
+
+from PySide6.QtCore import QTimer
+
+from birdcore.project.project import Project
+from birdgui.app import create_application
+from birdgui.window import MainWindow
+
+
+def main(audio: Path, scratch: Path) -> None:
+    os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+    for name in ("DATA", "CONFIG", "STATE"):
+        os.environ[f"XDG_{name}_HOME"] = str(scratch / name)
+    Project.create(scratch / "project").close()
+    app, window = create_application(), MainWindow()
+    window.show()
+    window.open_folders([scratch / "project"])
+
+    def run_until_idle() -> None:
+        def check() -> None:
+            if window.workspace and not window.session.scoring.job:
+                app.exit()
+
+        timer = QTimer(interval=20)
+        timer.timeout.connect(check)
+        timer.start()
+        app.exec()
+
+    run_until_idle()
+    began = time.perf_counter()
+    window.session.scoring.scan([audio])
+    run_until_idle()
+    print(time.perf_counter() - began)
+    assert not window.session.scoring.paused, "scoring failed"
+    window.close()
+
+
+if __name__ == "__main__":
+    main(*map(Path, sys.argv[1:]))

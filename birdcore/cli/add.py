@@ -1,0 +1,61 @@
+"""`birdcore add`."""
+
+from collections import Counter
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from birdcore.cli.common import PARTLY_DONE, ProjectArgument, TargetOption, progress_bar, say
+from birdcore.cli.scoring_options import RateOption, SchedulerOption, WorkersOption
+from birdcore.project.layout import is_project
+from birdcore.project.problems import ProblemKind
+from birdcore.project.project import Project
+from birdcore.workflows.add import add_folders
+from birdcore.workflows.feature_cache import LIMIT_SETTING
+from birdcore.workflows.scan import checked_folders
+
+_NOT_SCORED = {ProblemKind.UNREADABLE, ProblemKind.MISSING}
+
+
+def add(
+    project: ProjectArgument,
+    folders: Annotated[list[Path], typer.Argument(metavar="FOLDER...", help="Folders of audio.")],
+    workers: WorkersOption = None,
+    rate: RateOption = None,
+    scheduler: SchedulerOption = None,
+    cache_size: Annotated[
+        int | None,
+        typer.Option(min=0, metavar="MEGABYTES", help="The project's cache limit from now on."),
+    ] = None,
+    target: TargetOption = "bird",
+) -> None:
+    """Create the project if it is new, find the recordings and score them.
+
+    Run it again to resume, or to pick up new files.
+    """
+    if not is_project(project):
+        checked_folders(folders)  # a mistyped folder should not leave an empty project behind
+    with Project.create(project, exist_ok=True) as opened:
+        opened.targets.get(target)
+        if cache_size is not None:
+            opened.settings.set(LIMIT_SETTING, cache_size)
+        with progress_bar() as progress:
+            summary = add_folders(
+                opened,
+                folders,
+                target,
+                rate=rate,
+                workers=workers,
+                scheduler=scheduler,
+                progress=progress,
+            )
+        problems = opened.problems.all()
+    say(summary.text)
+    added = {folder.resolve() for folder in folders}
+    kinds = Counter(one.kind for one in problems if not added.isdisjoint(one.path.parents))
+    if kinds:
+        counts = ", ".join(f"{count:,} {kind.value}" for kind, count in kinds.items())
+        say(f"Problems: {counts}. `birdcore problems` lists them.")
+    if summary.unusable or summary.changed or kinds.keys() & _NOT_SCORED:
+        raise typer.Exit(PARTLY_DONE)

@@ -1,0 +1,231 @@
+"""Problems: the files that could not be used or were repaired, and what to do about them."""
+
+from collections import Counter
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from PySide6.QtCore import QAbstractTableModel, QModelIndex, Qt, QUrl
+from PySide6.QtGui import QDesktopServices
+from PySide6.QtWidgets import (
+    QComboBox,
+    QDialog,
+    QFileDialog,
+    QHBoxLayout,
+    QInputDialog,
+    QLineEdit,
+    QPushButton,
+    QTableView,
+    QVBoxLayout,
+    QWidget,
+)
+
+from birdcore.audio.errors import UnknownRate
+from birdcore.audio.source import HIGHEST_RATE, LOWEST_RATE
+from birdcore.project.problems import Problem, ProblemKind
+from birdcore.workflows.problem_list import save_problems
+from birdcore.workflows.scan import scan
+from birdgui.dialogs import relink
+from birdgui.messages import plain_label, tooltip
+from birdgui.session import Session
+from birdgui.wording import counted
+
+KINDS = {
+    ProblemKind.UNREADABLE: "Not usable",
+    ProblemKind.MISSING: "Missing",
+    ProblemKind.CHANGED: "Changed",
+    ProblemKind.REPAIRED: "Repaired",
+    ProblemKind.DUPLICATE: "Duplicate",
+}
+COLUMNS = {"File": 250, "Folder": 130, "Kind": 100, "What happened": 0}  # and their widths
+
+
+def run(session: Session, parent: QWidget | None) -> None:
+    ProblemsDialog(session, parent).open()
+
+
+class ProblemsModel(QAbstractTableModel):
+    def __init__(self, parent: QWidget) -> None:
+        super().__init__(parent)
+        self.rows: list[Problem] = []
+
+    def show(self, rows: list[Problem]) -> None:
+        self.beginResetModel()
+        self.rows = rows
+        self.endResetModel()
+
+    def rowCount(self, parent: Any = QModelIndex()) -> int:
+        return 0 if parent.isValid() else len(self.rows)
+
+    def columnCount(self, parent: Any = QModelIndex()) -> int:
+        return 0 if parent.isValid() else len(COLUMNS)
+
+    def headerData(self, section: int, orientation: Qt.Orientation, role: int = 0) -> Any:
+        return list(COLUMNS)[section] if role == Qt.ItemDataRole.DisplayRole else None
+
+    def data(self, index: Any, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
+        one = self.rows[index.row()]
+        if role == Qt.ItemDataRole.DisplayRole:
+            cells = (one.path.name, one.path.parent.name, KINDS[one.kind], one.reason)
+            return cells[index.column()]
+        return tooltip(f"{one.path}\n{one.reason}") if role == Qt.ItemDataRole.ToolTipRole else None
+
+
+class ProblemsDialog(QDialog):
+    def __init__(self, session: Session, parent: QWidget | None = None) -> None:
+        super().__init__(parent)
+        self.setWindowTitle("Problems")
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.resize(1000, 560)
+        self._session = session
+        self._problems: list[Problem] = []
+        self._searchable: list[str] = []
+        self._without_rate: list[Path] = []  # folders
+        self._open = True
+
+        self.heading = plain_label("Problems", "heading")
+        self.kind = QComboBox(sizeAdjustPolicy=QComboBox.SizeAdjustPolicy.AdjustToContents)
+        self.kind.setAccessibleName("Kind of problem")
+        self.search = QLineEdit(placeholderText="Search", clearButtonEnabled=True, maximumWidth=240)
+        self.search.setAccessibleName("Search files and reasons")
+        self.model = ProblemsModel(self)
+        self.table = self._table()
+        self.detail = plain_label(role="muted", wrap=True)
+        self.detail.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        self.detail.setMinimumHeight(3 * self.fontMetrics().lineSpacing())
+        self.detail.setAlignment(Qt.AlignmentFlag.AlignTop)
+
+        top, self._buttons = QHBoxLayout(), QHBoxLayout()
+        top.addWidget(self.heading, 1)
+        top.addWidget(self.kind)
+        top.addWidget(self.search)
+        self.reveal = self._button("Show the &folder", self._reveal)
+        self.again = self._button("Check &again", lambda: session.scan())
+        self.relink = self._button("&Relink…", lambda: relink.run(session, self))
+        self.set_rate = self._button("Set sa&mple rate…", self._ask_rate)
+        self.save = self._button("&Save the list…", self._save)
+        self._buttons.addStretch()
+        self._button("Close", self.reject)
+        self.relink.hide()
+        self.set_rate.hide()
+        layout = QVBoxLayout(self)
+        layout.setContentsMargins(18, 16, 18, 14)
+        layout.setSpacing(10)
+        layout.addLayout(top)
+        layout.addWidget(self.table, 1)
+        layout.addWidget(self.detail)
+        layout.addLayout(self._buttons)
+
+        self.kind.currentIndexChanged.connect(self._filter)
+        self.search.textChanged.connect(self._filter)
+        self.table.selectionModel().currentRowChanged.connect(self._show_detail)
+        session.scoring.state_changed.connect(self._load)
+        self._load()
+
+    def done(self, result: int) -> None:
+        self._open = False
+        super().done(result)
+
+    def _table(self) -> QTableView:
+        table = QTableView(showGrid=False, wordWrap=False, tabKeyNavigation=False)
+        table.setAccessibleName("Files with problems")
+        table.setModel(self.model)
+        table.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
+        table.setSelectionMode(QTableView.SelectionMode.SingleSelection)
+        table.verticalHeader().hide()
+        header = table.horizontalHeader()
+        header.setDefaultAlignment(Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter)
+        header.setHighlightSections(False)
+        header.setStretchLastSection(True)
+        for column, width in enumerate(COLUMNS.values()):
+            header.resizeSection(column, width)
+        return table
+
+    def _button(self, text: str, action: Any) -> QPushButton:
+        button = QPushButton(text, autoDefault=False)
+        button.clicked.connect(action)
+        self._buttons.addWidget(button)
+        return button
+
+    def _load(self) -> None:
+        project = self._session.project
+
+        def load(_: object) -> tuple[list[Problem], list[str]]:
+            problems = project.problems.all()
+            return problems, [f"{one.path} {one.reason}".casefold() for one in problems]
+
+        self._session.jobs.run("Problems", load, self._loaded, quiet=True)
+
+    def _loaded(self, loaded: tuple[list[Problem], list[str]]) -> None:
+        if not self._open:
+            return
+        self._problems, self._searchable = loaded
+        kinds = Counter(one.kind for one in self._problems)
+        no_rate = str(UnknownRate())
+        self._without_rate = [one.path.parent for one in self._problems if one.reason == no_rate]
+        self.heading.setText(counted(len(self._problems), "problem") if kinds else "No problems")
+        self.relink.setVisible(ProblemKind.MISSING in kinds)
+        self.set_rate.setVisible(bool(self._without_rate))
+        self.save.setEnabled(bool(kinds))
+        chosen = self.kind.currentData()
+        self.kind.blockSignals(True)
+        self.kind.clear()
+        self.kind.addItem("All kinds", "")
+        for kind in filter(kinds.get, KINDS):
+            self.kind.addItem(f"{KINDS[kind]} ({kinds[kind]:,})", kind.value)
+        self.kind.setCurrentIndex(max(self.kind.findData(chosen), 0))
+        self.kind.blockSignals(False)
+        self._filter()
+
+    def _filter(self) -> None:
+        kind, words = self.kind.currentData(), self.search.text().casefold()
+        pairs = zip(self._problems, self._searchable, strict=True)
+        self.model.show([one for one, text in pairs if words in text and kind in ("", one.kind)])
+        self.table.selectRow(0)
+        self._show_detail()
+
+    def _current(self) -> Problem | None:
+        index = self.table.currentIndex()
+        return self.model.rows[index.row()] if index.isValid() else None
+
+    def _show_detail(self) -> None:
+        one = self._current()
+        self.reveal.setEnabled(one is not None and one.kind != ProblemKind.MISSING)
+        if one:
+            self.detail.setText(f"{one.path}\n{one.reason}")
+        elif self._problems:
+            self.detail.setText("Nothing matches. Clear the search, or choose All kinds.")
+        else:
+            self.detail.setText("Every file could be read. Close this to go on reviewing.")
+
+    def _reveal(self) -> None:
+        # A folder only: asked to open anything else, the desktop might run it.
+        if (one := self._current()) and one.path.parent.is_dir():
+            QDesktopServices.openUrl(QUrl.fromLocalFile(one.path.parent))
+
+    def _ask_rate(self) -> None:
+        question = (
+            f"The sample rate is not known for {counted(len(self._without_rate), 'file')}.\n"
+            "What was the recorder set to, in Hz?"
+        )
+        rate, given = QInputDialog.getInt(
+            self, "Sample rate", question, 48_000, LOWEST_RATE, HIGHEST_RATE, 1000
+        )
+        if given:
+            session = self._session
+            work = partial(scan, session.project, set(self._without_rate), rate=rate)
+            session.jobs.run(
+                "Finding recordings",
+                lambda progress: work(progress=progress),
+                lambda _: session.rescore(),
+            )
+
+    def _save(self) -> None:
+        start = str(Path.home() / "problems.csv")
+        if name := QFileDialog.getSaveFileName(self, "Save the list", start, "CSV (*.csv)")[0]:
+            session = self._session
+            session.jobs.run(
+                "Saving the list",
+                lambda _: save_problems(session.project, Path(name)),
+                lambda _: session.say(f"Saved the list as {name}"),
+            )

@@ -1,0 +1,233 @@
+"""The site editor: name, coordinates, time zone and a correction for the recorder's clock."""
+
+from collections import Counter
+from dataclasses import replace
+from math import isnan
+from zoneinfo import available_timezones
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import (
+    QComboBox,
+    QDoubleSpinBox,
+    QFormLayout,
+    QHBoxLayout,
+    QLineEdit,
+    QListWidget,
+    QPushButton,
+    QWidget,
+)
+
+from birdcore.audio.metadata import UNSET_CLOCK
+from birdcore.errors import BirdcoreError
+from birdcore.project.site_overview import SiteOverview, save_sites, site_overviews
+from birdcore.project.sites import Site
+from birdcore.project.zones import as_datetime, parse_zone
+from birdgui.dialogs.working import WorkingDialog
+from birdgui.messages import confirm, plain_label
+from birdgui.session import Session
+from birdgui.wording import counted
+
+UNITS = {"hours": 3600, "minutes": 60, "seconds": 1}
+SOURCES = {
+    "": "no time",
+    UNSET_CLOCK: "no time: the clock was not set",
+    "file name": "time from the file name",
+}
+LARGEST_CORRECTION = 876_000  # a century in hours
+
+
+def run(session: Session, parent: QWidget | None) -> None:
+    SitesDialog(session, parent).open()
+
+
+class SitesDialog(WorkingDialog):
+    def __init__(self, session: Session, parent: QWidget | None = None) -> None:
+        super().__init__(session, parent, "Sites", "Save")
+        self.resize(820, 480)
+        self._overviews: list[SiteOverview] = []
+        self._edited: list[Site] = []
+        self._row = -1  # the site in the form
+
+        self.list = QListWidget(maximumWidth=230, uniformItemSizes=True)
+        self.list.setAccessibleName("Sites")
+        self.name = QLineEdit()
+        self.latitude = QLineEdit(placeholderText="Such as 52.146; south is negative")
+        self.longitude = QLineEdit(placeholderText="Such as -1.761; west is negative")
+        self.zone = QComboBox(editable=True, insertPolicy=QComboBox.InsertPolicy.NoInsert)
+        self.zone.setAccessibleName("Time zone")
+        self.zone.setPlaceholderText("Unknown")
+        self.zone_for_all = QPushButton("Use for &all sites", autoDefault=False)
+        self.correction = QDoubleSpinBox(minimum=-LARGEST_CORRECTION, maximum=LARGEST_CORRECTION)
+        self.correction.setAccessibleName("Time to add to the recorder's clock")
+        self.unit = QComboBox()
+        self.unit.setAccessibleName("Unit of the clock correction")
+        self.unit.addItems(list(UNITS))
+        self.facts = plain_label(role="muted", wrap=True)
+        self.preview = plain_label(wrap=True)
+        self._form = self._lay_out()
+
+        self.list.currentRowChanged.connect(self._switch)
+        self.zone_for_all.clicked.connect(self._share_zone)
+        for field in (self.name, self.latitude, self.longitude):
+            field.textChanged.connect(self._take_edits)
+        self.zone.currentTextChanged.connect(self._take_edits)
+        self.correction.valueChanged.connect(self._take_edits)
+        self.unit.currentIndexChanged.connect(self._take_edits)
+        project = session.project
+        self.work(lambda _: (site_overviews(project), _zone_names()), self._loaded)
+
+    def _lay_out(self) -> QWidget:
+        panel = QWidget(enabled=False)
+        form = QFormLayout(panel, horizontalSpacing=14, verticalSpacing=10)
+        form.setContentsMargins(10, 0, 0, 0)
+        form.addRow("&Name", self.name)
+        form.addRow("", plain_label("Give two sites the same name to make them one.", "muted"))
+        form.addRow("&Latitude", self.latitude)
+        form.addRow("L&ongitude", self.longitude)
+        form.addRow("Time zone", _beside(self.zone, self.zone_for_all))
+        form.addRow("Add to the clock", _beside(self.correction, self.unit))
+        form.addRow(self.preview)
+        form.addRow(self.facts)
+        across = QHBoxLayout()
+        across.addWidget(self.list)
+        across.addWidget(panel, 1)
+        self.body.addWidget(plain_label("Sites", "heading"))
+        self.body.addLayout(across)
+        return panel
+
+    def _loaded(self, loaded: tuple[list[SiteOverview], list[str]]) -> None:
+        self._overviews, zones = loaded
+        self._edited = [overview.site for overview in self._overviews]
+        self.zone.addItems(zones)
+        if (completer := self.zone.completer()) and (line := self.zone.lineEdit()):
+            completer.setFilterMode(Qt.MatchFlag.MatchContains)
+            completer.setCompletionMode(completer.CompletionMode.PopupCompletion)
+            line.setPlaceholderText("Unknown. Type a city, or UTC+01:00")
+        self.list.addItems([site.name for site in self._edited])
+        self.list.setCurrentRow(0)
+        self._form.setEnabled(bool(self._edited))
+        self.facts.setText(self.facts.text() or "Add a folder of recordings: it becomes a site.")
+
+    def _switch(self, row: int) -> None:
+        site = self._edited[row]
+        self._row = -1  # filling the form is not an edit
+        self.name.setText(site.name)
+        for field, degrees in ((self.latitude, site.latitude), (self.longitude, site.longitude)):
+            field.setText("" if degrees is None else repr(degrees))
+        self.zone.setEditText(site.zone or "")
+        unit = _unit_for(site.clock_correction)
+        self.unit.setCurrentText(unit)
+        self.correction.setValue(site.clock_correction / UNITS[unit])
+        self.facts.setText(_facts(self._overviews[row]))
+        self.preview.setText(_preview(self._overviews[row], site))
+        self._row = row
+
+    def _take_edits(self) -> None:
+        """While the form has a mistake, it can be neither saved nor left for another site."""
+        if self._row < 0:
+            return
+        try:
+            site = self._site_in_form()
+        except BirdcoreError as mistake:
+            self.preview.setText(str(mistake))
+            valid = False
+        else:
+            self._edited[self._row] = site
+            self.list.item(self._row).setText(site.name)
+            self.preview.setText(_preview(self._overviews[self._row], site))
+            valid = True
+        for widget in (self.confirm, self.list, self.zone_for_all):
+            widget.setEnabled(valid)
+
+    def _site_in_form(self) -> Site:
+        zone = self.zone.currentText().strip()
+        if zone:
+            parse_zone(zone)
+        if not self.name.text().strip():
+            raise BirdcoreError("A site needs a name.")
+        latitude = _degrees(self.latitude.text(), "Latitude", 90)
+        longitude = _degrees(self.longitude.text(), "Longitude", 180)
+        if (latitude is None) != (longitude is None):
+            raise BirdcoreError("Give both latitude and longitude, or neither.")
+        correction = self.correction.value() * UNITS[self.unit.currentText()]
+        name, site_id = self.name.text().strip(), self._edited[self._row].id
+        return Site(site_id, name, latitude, longitude, zone or None, correction)
+
+    def _share_zone(self) -> None:
+        zone = self._edited[self._row].zone
+        self._edited = [replace(site, zone=zone) for site in self._edited]
+        preview = _preview(self._overviews[self._row], self._edited[self._row])
+        self.preview.setText(f"{preview}\nEvery site will have this time zone once you save.")
+
+    def accept(self) -> None:
+        was = {overview.site.id: overview.site for overview in self._overviews}
+        # A site that keeps its name comes first, so that a merged site has its settings.
+        sites = sorted(self._edited, key=lambda site: site.name != was[site.id].name)
+        shared = [name for name, n in Counter(site.name for site in sites).items() if n > 1]
+        question = (
+            f"More than one site is called {', '.join(f'“{name}”' for name in shared)}. Make them "
+            "one? It keeps the coordinates, zone and clock correction of the site that had the "
+            "name first. This cannot be undone."
+        )
+        if shared and not confirm(self, "Merge sites", question, "Merge"):
+            return
+        changed = [site for site in sites if site != was[site.id] or site.name in shared]
+        session = self.session
+        self.finish_with(lambda _: save_sites(session.project, changed), lambda _: session.reload())
+
+
+def _beside(wide: QWidget, narrow: QWidget) -> QHBoxLayout:
+    row = QHBoxLayout()
+    row.addWidget(wide, 1)
+    row.addWidget(narrow)
+    return row
+
+
+def _zone_names() -> list[str]:
+    """Without the `Etc/GMT+5` names, whose sign is the opposite of what people expect."""
+    places = (name for name in available_timezones() if "/" in name and name[:4] != "Etc/")
+    return ["UTC", *sorted(places)]
+
+
+def _unit_for(seconds: float) -> str:
+    if abs(seconds) > LARGEST_CORRECTION * 60:
+        return "hours"
+    if abs(seconds) > LARGEST_CORRECTION and seconds % 3600:
+        return "minutes"
+    return next((unit for unit, size in UNITS.items() if seconds % size == 0), "seconds")
+
+
+def _degrees(text: str, name: str, largest: int) -> float | None:
+    if not text.strip():
+        return None
+    try:
+        if abs(degrees := float(text.replace(",", ".").replace("−", "-"))) <= largest:
+            return degrees
+    except ValueError:
+        pass
+    raise BirdcoreError(f"{name} is a number of decimal degrees, from -{largest} to {largest}.")
+
+
+def _preview(overview: SiteOverview, site: Site) -> str:
+    if overview.first_clock is None:
+        return "No recording here has a start time, so the zone and the correction change nothing."
+    utc, local = overview.first_start(site)
+    if isnan(local):
+        return "With this correction the recordings have no possible date."
+    start = f"The first recording starts on {as_datetime(local):%d %b %Y at %H:%M:%S}"
+    if site.zone:
+        return f"{start} local time, which is {as_datetime(utc):%H:%M:%S} UTC."
+    return f"{start} by the recorder's clock. Choose a time zone to get local time."
+
+
+def _facts(overview: SiteOverview) -> str:
+    lines = [
+        f"{counted(count, 'recording')} with {SOURCES.get(source, f'time from {source} metadata')}."
+        for source, count in overview.time_sources.items()
+    ]
+    if overview.without_zone:
+        lines.append(
+            f"Times without a zone ({overview.without_zone:,}) are read in this site's zone. If "
+            "the recorder ignored summer time, type its fixed offset, such as UTC+01:00."
+        )
+    return "\n".join([*lines, f"Folder: {overview.folder}"] if overview.folder else lines)
