@@ -15,6 +15,7 @@ NumberedRows = Iterator[tuple[int, list[str]]]
 LONGEST_SECONDS = 1e9
 
 _NOT_PART_OF_NAME = re.compile(r"[(\[](s|secs?|seconds|hz)[)\]]|[\W_]")
+_PLAIN_NUMBER = re.compile(r"\d+(\.\d\d?|\.\d{4,})?")
 _THOUSANDS_OR_DECIMALS = re.compile(r"[1-9]\d{0,2}([.,])\d{3}")
 _CLEAR_DECIMAL_MARK = re.compile(r"-?\d+([.,])\d+|\d{1,3}(?:[.,\s]\d{3})+([.,])\d{1,2}")
 _GROUPED = re.compile(r"\d{1,3}([., '])\d{3}(?:\1\d{3})*(?!\1)(?:[.,]\d+)?")
@@ -134,7 +135,7 @@ class Row:
     def value(self, column: int | None, meaning: str) -> float:
         text = self.text(column)
         try:
-            value = float(self._with_decimal_point(text))
+            value = float(text if _PLAIN_NUMBER.fullmatch(text) else self._with_decimal_point(text))
         except BadRow:
             raise
         except ValueError:

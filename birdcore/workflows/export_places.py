@@ -68,7 +68,7 @@ def distinct_names(recordings: Sequence[Recording]) -> dict[int, str]:
     The extension stays only where two files differ in nothing else.
     """
     paths = [f"{one.root.as_posix()}/{one.relative_path}" for one in recordings]
-    shared = os.path.commonprefix(paths).rfind("/") + 1
+    shared = os.path.commonprefix(paths).rfind("/") + 1  # noqa: RUF071 (cut back to a folder)
     # Several drives leave a colon, and a project made by someone else could hold "..".
     names = [re.sub(r"^/+|:|(?<![^/\\])\.\.[/\\]", "", path[shared:]) for path in paths]
     stems = [name.rpartition(".")[0] or name for name in names]

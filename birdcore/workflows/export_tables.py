@@ -34,10 +34,9 @@ def clip_rows(
     project: Project, index: ClipIndex, rows: np.ndarray, progress: Progress, *, blind: bool
 ) -> Iterator[Row]:
     """`label` is only ever a person's. `verdict` is that, or else the model's at the threshold."""
-    target = project.targets.get(index.target)
     sites = {site.id: site.name for site in project.sites.all()}
     models, tags, notes = project.models.names(), project.tags.all(), project.notes.all()
-    words = {int(label): label.word(target.name) for label in Label}
+    words = {int(label): label.word(index.target) for label in Label}
     for done in range(0, len(rows), _ROWS_AT_ONCE):
         progress.report("Writing clips", done, len(rows))
         at = rows[done : done + _ROWS_AT_ONCE]
@@ -48,10 +47,10 @@ def clip_rows(
             *(index.clip_id[at], index.recording_id[at], index.site_id[at], index.model_id[at]),
             *(_seconds(edge[at] / index.rate[at]) for edge in (index.start, index.end)),
             *(_seconds(index.effort[at]), index.label[at], probability.astype(float).round(6)),
-            model_verdicts(probability, target.threshold),
+            np.where(blind, Label.NONE, index.model_verdicts(rows=at)),
         )
         for time, clip, recording, site, model, start, end, effort, label, score, guess in zip(
-            _times(index.local_time[at], index.utc_time[at]),
+            _times(index.local[at], index.utc[at]),
             *(column.tolist() for column in columns),
             strict=True,
         ):
@@ -59,14 +58,9 @@ def clip_rows(
             yield (
                 *(paths[recording], start, end, sites[site], time),
                 *(score, models.get(model) if guess >= 0 else "", words[label]),
-                *(target.name, target.threshold, words[label if label >= 0 else guess], by),
+                *(index.target, index.threshold, words[label if label >= 0 else guess], by),
                 *(effort, ", ".join(tags.get(clip, ())), notes.get(clip)),
             )
-
-
-def model_verdicts(probability: np.ndarray, threshold: float) -> np.ndarray:
-    """`Label` codes, with `NONE` for clips that have no score."""
-    return np.where(np.isnan(probability), Label.NONE, probability >= np.float32(threshold))
 
 
 def history_rows(project: Project, progress: Progress) -> Iterator[Row]:
@@ -101,12 +95,9 @@ def dcase_table(project: Project, index: ClipIndex, *, with_model: bool) -> tupl
     recordings = project.recordings.all()
     by_person = _recording_verdicts(index, index.label)
     for recording_id, label in project.labels.of_recordings(index.target).items():
-        if label in (Label.PRESENT, Label.ABSENT):
+        if label is Label.PRESENT:  # clip labels are the finer evidence
             by_person.setdefault(recording_id, int(label))
-    by_model = {}
-    if with_model:
-        guesses = model_verdicts(index.probability, project.targets.get(index.target).threshold)
-        by_model = _recording_verdicts(index, np.where(index.label >= 0, index.label, guesses))
+    by_model = _recording_verdicts(index, index.verdicts()) if with_model else {}
     sites = {site.id: site.name for site in project.sites.all()}
     names = {one: name.rpartition("/") for one, name in distinct_names(recordings).items()}
     uses = Counter(item.casefold() for _, _, item in names.values())

@@ -20,7 +20,6 @@ from birdcore.project.label import Label
 from birdcore.project.project import Project
 from birdcore.project.recording import Recording, State
 from birdcore.workflows.export_places import distinct_names, filling
-from birdcore.workflows.export_tables import model_verdicts
 
 # Not the names that Raven and Audacity suggest, so a person's own files are never replaced.
 _ENDINGS = {"raven": ".BirdGUI.selections.txt", "audacity": ".BirdGUI.labels.txt"}
@@ -40,8 +39,9 @@ class Tracks:
         self._index = index
         self._progress = progress
         self._recordings = project.recordings.all()
-        guesses = model_verdicts(index.probability, project.targets.get(index.target).threshold)
-        wanted = (index.label != Label.NONE) | (with_model & (guesses == Label.PRESENT))
+        wanted = (index.label != Label.NONE) | (
+            with_model & (index.model_verdicts() == Label.PRESENT)
+        )
         self._rows = np.flatnonzero(wanted)
         self._clip_ids = index.clip_id[self._rows]
         self._words = {int(label): label.word(index.target) for label in Label}

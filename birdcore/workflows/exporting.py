@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from enum import StrEnum
 from pathlib import Path
 
 import numpy as np
@@ -9,7 +10,6 @@ import numpy as np
 from birdcore.errors import BirdcoreError
 from birdcore.formats import history
 from birdcore.formats.csv_writer import save_csv, text_output, write_csv
-from birdcore.formats.export_format import ExportFormat
 from birdcore.progress import Progress
 from birdcore.project.clips import ClipIndex
 from birdcore.project.label import Label
@@ -19,6 +19,16 @@ from birdcore.workflows import export_tables
 from birdcore.workflows.export_audio import write_clips
 from birdcore.workflows.export_places import check_destination, explaining_write_errors
 from birdcore.workflows.export_tracks import Tracks
+
+
+class ExportFormat(StrEnum):
+    CSV = "csv"
+    RAVEN = "raven"
+    AUDACITY = "audacity"
+    DCASE = "dcase"
+    KAGGLE = "kaggle"
+    HISTORY = "history"
+    WAV = "wav"
 
 
 @dataclass(frozen=True)
@@ -53,7 +63,7 @@ def export(
         if format is ExportFormat.HISTORY:
             save_csv(path, history.HEADER, export_tables.history_rows(project, progress))
             return Exported()
-        index = ClipIndex(project, project.targets.get(target).name)
+        index = ClipIndex(project, target)
         if format is ExportFormat.CSV:
             write_clips_csv(project, index, clip_ids, path, progress=progress)
             return Exported()
@@ -85,7 +95,7 @@ def write_clips_csv(
     progress: Progress | None = None,
 ) -> None:
     """The `csv` export of these clips, in this order. `blind` leaves the model's columns empty."""
-    rows = np.arange(len(index.clip_id)) if clip_ids is None else _rows(index, clip_ids)
+    rows = np.arange(len(index)) if clip_ids is None else _rows(index, clip_ids)
     table = export_tables.clip_rows(project, index, rows, progress or Progress(), blind=blind)
     save_csv(output, export_tables.CLIP_HEADER, table)
 

@@ -1,13 +1,10 @@
-"""The second step of an import: from stretches of time and words to clips, labels and boxes."""
+"""The second step of an import: from rows and their words to labels, boxes and suggestions."""
 
 import math
-from bisect import bisect_left, bisect_right
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator, Mapping
-from enum import IntEnum
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import cache, partial
 
-from birdcore.audio.clips import clip_bounds
 from birdcore.formats import history, records
 from birdcore.formats.meanings import Meaning, annotation_meaning, verdict_meaning
 from birdcore.formats.records import Annotation, AudioName, Guess, LabelFile, Unused
@@ -17,28 +14,14 @@ from birdcore.project.boxes import Box
 from birdcore.project.label import Label, Verdict
 from birdcore.project.recording import Recording
 from birdcore.project.suggestions import Suggestion
+from birdcore.workflows.import_claims import GRAZE, ROUNDING, Claimant, Claims, Span, locate
 from birdcore.workflows.import_options import ImportOptions
-
-ROUNDING = 0.25  # seconds by which a written time may miss the edge of its clip
-GRAZE = 0.05  # seconds by which a box may reach into a clip without marking it
 
 _LABELS = {
     Meaning.PRESENT: Label.PRESENT,
     Meaning.ABSENT: Label.ABSENT,
     Meaning.UNSURE: Label.UNSURE,
 }
-
-Span = tuple[float, float]
-
-
-class _Evidence(IntEnum):
-    """Of two things said about a clip by one person, the stronger holds."""
-
-    UNMARKED = 0
-    DOUBTFUL_PART = 1
-    PRESENT_PART = 2
-    STATED = 3
-    CONTRADICTED = 4
 
 
 class Placing:
@@ -48,29 +31,25 @@ class Placing:
         self,
         recordings: Mapping[AudioName, Recording],
         options: ImportOptions,
-        target_named: Callable[[str], str],
+        targets: Iterable[str],
     ) -> None:
         self.boxes: list[Box] = []
         self.suggestions: list[Suggestion] = []
-        self.whole_recordings: dict[tuple[str, str], dict[int, Label]] = defaultdict(dict)
+        self.whole_recordings: dict[Claimant, dict[int, Label]] = defaultdict(dict)
         self.unused: list[Unused] = []
         self.words: Counter[str] = Counter()
         self.meanings: dict[str, Meaning | None] = {}
         self._recordings = recordings
         self._options = options
-        self._target_named = target_named
+        self._targets = {name.casefold(): name for name in targets}
+        self._claimant = cache(self._look_up_claimant)
         self._meaning = cache(self._look_up_meaning)
-        self._edges = cache(_clip_edges)
         self._history: list[Verdict] = []
-        self._claims: dict[tuple[int, str, str], tuple[_Evidence, Label, str]] = {}
-        self._absent_parts: dict[tuple[int, str, str], list[tuple[Span, int]]] = {}
-        self._absent_clips: dict[int, Span] = {}
-        self._queue = ""
+        self._claims = Claims()
 
     def add(self, file: LabelFile, progress: Progress) -> None:
-        self._queue = f"import of {file.path.name}"
-        unused_before = len(self.unused)
-        self.unused += file.unused
+        self._claims.queue = f"import of {file.path.name}"
+        unused = list(file.unused)
         steps: tuple[tuple[list, Callable], ...] = (
             (file.verdicts, self._add_verdict),
             (file.annotations, self._add_annotation),
@@ -84,43 +63,37 @@ class Placing:
                     try:
                         add(entry, recording)
                     except BadRow as error:
-                        self.unused.append(Unused(file.path, entry.row, str(error)))
-        self._join_absent_parts(file)
-        if not self._options.fully_checked or not file.annotated:
-            return
-        if len(self.unused) > unused_before:
+                        unused.append(Unused(file.path, entry.row, str(error)))
+        if self._options.fully_checked and file.annotated and unused:
             reason = "it is not taken as fully checked, because some of its rows cannot be used"
-            self.unused.append(Unused(file.path, 0, reason))
-            return
-        for recording in filter(None, map(self._recordings.get, file.annotated)):
-            for clip_id in recording.clip_ids:
-                key = clip_id, self._target_named(""), self._options.annotator
-                self._claim(key, _Evidence.UNMARKED, Label.ABSENT)
+            unused.append(Unused(file.path, 0, reason))
+        elif self._options.fully_checked:
+            for recording in filter(None, map(self._recordings.get, file.annotated)):
+                self._claims.add_unmarked(self._claimant("", ""), recording)
+        reason = "it clears only part of a clip, so that clip stays unlabelled"
+        unused += (Unused(file.path, row, reason) for row in self._claims.join_absent_parts())
+        self.unused += unused
 
     def verdicts(self) -> Iterator[Verdict]:
         """Those from a history have a time; of the others there is one per clip and annotator."""
         yield from self._history
-        for (clip_id, target, annotator), (evidence, label, queue) in self._claims.items():
-            if evidence is not _Evidence.CONTRADICTED:
-                yield Verdict(clip_id, label, target, annotator, queue)
+        yield from self._claims.verdicts()
 
     def _add_verdict(self, verdict: records.Verdict, recording: Recording) -> None:
-        target = self._target_named(verdict.target)
-        annotator = verdict.annotator or self._options.annotator
-        label = self._label_of(verdict, target)
+        who = self._claimant(verdict.target, verdict.annotator)
+        label = self._label_of(verdict, who.target)
         if label is None:
             return
-        span = verdict.span or (0.0, recording.duration)
-        touched, covered = self._clips(recording, span, ROUNDING)
-        if len(covered) == recording.clip_count > 1 and label is not Label.ABSENT:
-            self.whole_recordings[target, annotator][recording.id] = label
+        stretch = locate(recording, verdict.span or (0.0, math.inf), ROUNDING)
+        if len(stretch.filled) == recording.clip_count > 1 and label is not Label.ABSENT:
+            self.whole_recordings[who][recording.id] = label
         elif verdict.time is None:
-            self._claim_span(recording, span, verdict.row, label, target, annotator, ROUNDING)
-        elif covered != touched:
+            self._claims.add(who, stretch, label, verdict.row, is_box=False)
+        elif stretch.filled != stretch.touched:
             raise BadRow("its start and end are not those of a clip")
         else:
-            details = target, annotator, verdict.queue, verdict.time, verdict.opinion
-            self._history += (Verdict(clip_id, label, *details) for clip_id in covered)
+            details = *who, verdict.queue, verdict.time, verdict.opinion
+            self._history += (Verdict(clip_id, label, *details) for clip_id in stretch.filled)
 
     def _label_of(self, verdict: records.Verdict, target: str) -> Label | None:
         if verdict.time is not None and verdict.text == history.CLEARED:
@@ -133,84 +106,30 @@ class Placing:
         return _LABELS.get(meaning)
 
     def _add_annotation(self, annotation: Annotation, recording: Recording) -> None:
-        self.words[annotation.text] += 1
-        start, end = annotation.span
         self._add_box(annotation, recording, annotation.span)
-        if annotation.ends_in in self._recordings and start < recording.duration < end:
-            following = self._recordings[annotation.ends_in]
-            self._add_box(annotation, following, (0.0, end - recording.duration))
+        self.words[annotation.text] += 1
+        following = annotation.ends_in and self._recordings.get(annotation.ends_in)
+        if following and annotation.span[1] > recording.duration:
+            self._add_box(annotation, following, (0.0, annotation.span[1] - recording.duration))
 
     def _add_box(self, annotation: Annotation, recording: Recording, span: Span) -> None:
-        target, annotator = self._target_named(""), self._options.annotator
-        region = _region(recording, span, annotation.band)
-        self.boxes.append(Box(*region, annotation.text, annotator))
-        meaning = self._meaning(annotation.text, target, annotation_meaning)
+        who, stretch = self._claimant("", ""), locate(recording, span, GRAZE)
+        band = _bounds(annotation.band)
+        self.boxes.append(Box(recording.id, *stretch.span, *band, annotation.text, who.annotator))
+        meaning = self._meaning(annotation.text, who.target, annotation_meaning)
         if meaning in _LABELS:
-            label = _LABELS[meaning]
-            self._claim_span(recording, span, annotation.row, label, target, annotator, GRAZE)
+            self._claims.add(who, stretch, _LABELS[meaning], annotation.row, is_box=True)
 
     def _add_guess(self, source: str, guess: Guess, recording: Recording) -> None:
-        region = _region(recording, guess.span, guess.band)
-        self.suggestions.append(Suggestion(*region, guess.text, guess.confidence, source))
+        region = *locate(recording, guess.span, GRAZE).span, *_bounds(guess.band)
+        self.suggestions.append(
+            Suggestion(recording.id, *region, guess.text, guess.confidence, source)
+        )
 
-    def _claim_span(
-        self,
-        recording: Recording,
-        span: Span,
-        row: int,
-        label: Label,
-        target: str,
-        annotator: str,
-        slack: float,
-    ) -> None:
-        touched, covered = self._clips(recording, span, slack)
-        for clip_id in touched:
-            key = clip_id, target, annotator
-            if clip_id in covered and (slack == ROUNDING or label is Label.ABSENT):
-                self._claim(key, _Evidence.STATED, label)
-            elif label is Label.ABSENT:
-                edges, at = (
-                    self._edges(recording.frames, recording.rate),
-                    clip_id - recording.first_clip,
-                )
-                self._absent_clips[clip_id] = edges[at], edges[at + 1]
-                self._absent_parts.setdefault(key, []).append((span, row))
-            elif label is Label.PRESENT:
-                self._claim(key, _Evidence.PRESENT_PART, label)
-            else:
-                self._claim(key, _Evidence.DOUBTFUL_PART, label)
-
-    def _join_absent_parts(self, file: LabelFile) -> None:
-        """Nothing in one part of a clip says nothing of the rest, unless the parts add up."""
-        for key, parts in self._absent_parts.items():
-            reached, end = self._absent_clips[key[0]]
-            for (part_start, part_end), _ in sorted(parts):
-                if part_start <= reached + ROUNDING:
-                    reached = max(reached, part_end)
-            if reached >= end - ROUNDING:
-                self._claim(key, _Evidence.UNMARKED, Label.ABSENT)
-            elif key not in self._claims and not self._options.fully_checked:
-                reason = "it clears only part of a clip, so that clip stays unlabelled"
-                self.unused.append(Unused(file.path, parts[-1][1], reason))
-        self._absent_parts.clear()
-
-    def _claim(self, key: tuple[int, str, str], evidence: _Evidence, label: Label) -> None:
-        earlier = self._claims.get(key)
-        if earlier is None or earlier[0] < evidence:
-            self._claims[key] = evidence, label, self._queue
-        elif earlier[0] is evidence is _Evidence.STATED and earlier[1] is not label:
-            self._claims[key] = _Evidence.CONTRADICTED, label, self._queue
-            raise BadRow("an earlier row gives this clip another label, so neither is used")
-
-    def _clips(self, recording: Recording, span: Span, slack: float) -> tuple[range, range]:
-        """The clips that a stretch reaches into by more than `slack`, and those that it fills."""
-        start, end = _within(recording, span)
-        edges, ids = self._edges(recording.frames, recording.rate), recording.clip_ids
-        slack = min(slack, (end - start) / 2)
-        first = min(bisect_right(edges, start + slack), len(ids)) - 1
-        touched = ids[first : max(bisect_left(edges, end - slack), first + 1)]
-        first, stop = bisect_left(edges, start - ROUNDING), bisect_right(edges, end + ROUNDING) - 1
-        return touched, ids[first:stop]
+    def _look_up_claimant(self, target: str, annotator: str) -> Claimant:
+        name = " ".join((target or self._options.target).split())
+        name = self._targets.setdefault(name.casefold(), name)
+        return Claimant(name, annotator or self._options.annotator)
 
     def _look_up_meaning(
         self, text: str, target: str, default: Callable[[str, str], Meaning | None]
@@ -220,21 +139,6 @@ class Placing:
         return meaning
 
 
-def _clip_edges(frames: int, rate: int) -> list[float]:
-    return [0.0, *(clip_bounds(frames, rate)[:, 1] / rate).tolist()]
-
-
-def _within(recording: Recording, span: Span) -> Span:
-    if span[0] >= recording.duration:
-        raise BadRow(
-            f"it starts at {span[0]:g} s, but {recording.path.name} is only "
-            f"{recording.duration:g} s long"
-        )
-    return span[0], min(span[1], recording.duration)
-
-
-def _region(
-    recording: Recording, span: Span, band: Span | None
-) -> tuple[int, float, float, float | None, float | None]:
+def _bounds(band: Span | None) -> tuple[float | None, float | None]:
     low, high = band or (None, None)
-    return recording.id, *_within(recording, span), low, None if high == math.inf else high
+    return low, None if high == math.inf else high

@@ -5,7 +5,7 @@ import re
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
-from functools import cache, cached_property
+from functools import cached_property
 from pathlib import Path
 
 from birdcore.audio.discovery import find_recordings
@@ -95,14 +95,7 @@ def plan_import(
     found, misses = match_names(
         known, files, options.recordings, progress, with_unmarked=options.fully_checked
     )
-    targets = {name.casefold(): name for name in project.targets.names()}
-
-    @cache
-    def target_named(name: str) -> str:
-        name = " ".join((name or options.target).split())
-        return targets.setdefault(name.casefold(), name)
-
-    placing = Placing(found, options, target_named)
+    placing = Placing(found, options, project.targets.names())
     for file in files:
         progress.check()
         placing.add(file, progress)

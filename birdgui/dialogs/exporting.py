@@ -15,9 +15,8 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from birdcore.formats.export_format import ExportFormat
 from birdcore.project.label import Label
-from birdcore.workflows.exporting import Exported, export
+from birdcore.workflows.exporting import Exported, ExportFormat, export
 from birdgui.dialogs.working import WorkingDialog
 from birdgui.messages import plain_label, tell
 from birdgui.session import Session

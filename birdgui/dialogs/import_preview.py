@@ -1,4 +1,4 @@
-"""The lists in the import dialog: words and their meanings, and all that will not go in as it is."""
+"""The lists in the import dialog: what words mean, and all that will not go in as it is."""
 
 from collections.abc import Callable, Sequence
 from functools import partial

@@ -2,11 +2,13 @@
 
 from pathlib import Path
 
+import numpy as np
+
 from birdcore.project.label import Label
 from birdcore.project.project import Project
-from birdcore.project.recording import NewRecording
+from birdcore.project.scores import RecordingScores
+from tests.support.projects import new_recording
 
-RATE = 8000
 RAVEN_HEADER = (
     "Selection\tView\tChannel\tBegin Time (s)\tEnd Time (s)\tLow Freq (Hz)\tHigh Freq (Hz)\tSpecies"
 )
@@ -16,16 +18,7 @@ SURVEY = {"north/dawn.wav": 40, "north/dusk.wav": 10, "south/dawn.wav": 20, "sou
 def project_of(folder, seconds=SURVEY, root=None, **facts):
     project = Project.create(folder)
     project.recordings.add(
-        NewRecording(
-            root=root or Path(folder).parent / "audio",
-            relative_path=name,
-            fingerprint=f"sound of {name}",
-            size=1,
-            mtime_ns=1,
-            rate=RATE,
-            frames=round(length * RATE),
-            **facts,
-        )
+        new_recording(root or Path(folder).parent / "audio", name, length, **facts)
         for name, length in seconds.items()
     )
     return project
@@ -52,3 +45,9 @@ def raven_table(path, *selections):
         for number, (start, end, text) in enumerate(selections, 1)
     )
     return write(path, RAVEN_HEADER, *rows)
+
+
+def score(project, probabilities):
+    """Give recordings, by id, these probabilities as if from the active model."""
+    scored = [RecordingScores(one, np.array(values)) for one, values in probabilities.items()]
+    project.scores.put(project.models.active().id, scored)

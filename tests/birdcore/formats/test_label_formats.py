@@ -13,7 +13,7 @@ from birdcore.formats.source import UnreadableLabels
 
 RAVEN = "Selection\tView\tChannel\tBegin Time (s)\tEnd Time (s)\tLow Freq (Hz)\tHigh Freq (Hz)"
 SEEDS = [
-    f"{RAVEN}\tBegin File\tFile Offset (s)\tSpecies\n1\tWaveform 1\t1\t5\t6\t0\t9\ta.wav\t1\tWren\n",
+    f"{RAVEN}\tBegin File\tFile Offset (s)\tSpecies\n1\tWaveform 1\t1\t5\t6\t0\t9\ta\t1\tWren\n",
     "0.5\t1.5\tWren\n\\\t100\t-1\n2\t2\tlabel: bird\n3\t4\tA b, C, 0.5\n",
     '[{"Duration": 5}, [0, 1, 0, 0, [{"species": "Kiwi", "certainty": 50, "filter": "Kiwi"}]]]',
     "INDIR,FOLDER,IN FILE,OFFSET,DURATION,Fmin,Fmax,TOP1MATCH*,MANUAL ID\nC:,,a.wav,1,2,3,4,x,y\n",
