@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -34,8 +34,6 @@ def heat_map(activity: Activity) -> Chart:
     rise, fall = sun_hours or np.full((2, len(days)), np.nan)
 
     def draw(axes: "Axes", ink: Ink) -> None:
-        from matplotlib.patheffects import withStroke
-
         drawing.hatch_background(axes, ink)
         image = axes.imshow(
             tally.rate.T,
@@ -48,13 +46,8 @@ def heat_map(activity: Activity) -> Chart:
             extent=(0, len(days), 0, 24),
         )
         axes.figure.colorbar(image, label=RATE, pad=0.015, aspect=30).outline.set_visible(False)
-        outline = [withStroke(linewidth=3.2, foreground="#1b242c")]
-        for hours, name, colour, dashes in (
-            (rise, "Sunrise", "#ffb347", "-"),
-            (fall, "Sunset", "#ffffff", "--"),
-        ):
-            if not np.isnan(hours).all():
-                axes.plot(*_sun_line(hours), dashes, color=colour, path_effects=outline, label=name)
+        _draw_sun(axes, rise, "Sunrise", "#ffb347")
+        _draw_sun(axes, fall, "Sunset", "#ffffff")
         drawing.day_axis(axes, days)
         axes.set_yticks(*CLOCK_TICKS)
         axes.set(ylim=(0, 24), ylabel="Time on the site's clock")
@@ -149,15 +142,16 @@ def _bars(
     top = 1.08 * max(np.nanmax(tally.rate), 1)
 
     def draw(axes: "Axes", ink: Ink) -> None:
-        drawing.hatch_background(axes, ink)
-        backdrop = np.full(len(recorded), top)
-        drawing.columns(axes, recorded, 1, backdrop, color=ink.paper, linewidth=0.3, zorder=-1)
+        if len(recorded) < len(cells):
+            drawing.hatch_background(axes, ink)
+            backdrop = np.full(len(recorded), top)
+            drawing.columns(axes, recorded, 1, backdrop, color=ink.paper, linewidth=0.3, zorder=-1)
         gap = 0.1 if len(cells) < 100 else 0
         heights = tally.rate[recorded]
         drawing.columns(axes, recorded + gap, 1 - 2 * gap, heights, color=ink.first, linewidth=0)
-        zeros = recorded[heights == 0] + 0.5
-        marks = {"markersize": 4, "color": ink.first, "label": "Recorded, none detected"}
-        axes.plot(zeros, np.zeros_like(zeros), "o", clip_on=False, in_layout=False, **marks)
+        if len(zeros := recorded[heights == 0] + 0.5):
+            [marks] = axes.plot(zeros, 0 * zeros, "o", label="Recorded, none detected")
+            marks.set(markersize=4, color=ink.first, clip_on=False)
         axes.set(xlim=(0, len(cells)), ylim=(0, top), ylabel=RATE)
         axes.grid(axis="y")
         x_axis(axes)
@@ -211,8 +205,16 @@ def _clock_hour(hour: int) -> str:
     return f"{hour:02}:00 to {hour + 1:02}:00"
 
 
-def _sun_line(hours: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def _draw_sun(axes: "Axes", hours: np.ndarray, name: str, colour: str) -> None:
     """A step for each day, broken where the time wraps past midnight."""
+    from matplotlib.patheffects import withStroke
+
+    if np.isnan(hours).all():
+        return
     x, y = (np.arange(2 * len(hours)) + 1) // 2, hours.repeat(2)
+    first = np.isnan(y).argmin()
+    look: dict[str, Any] = {"color": colour}
+    look["path_effects"] = [withStroke(linewidth=3, foreground="#1b242c")]
+    axes.annotate(name, (x[first], y[first]), (5, 4), textcoords="offset points", **look)
     wraps = np.flatnonzero(np.abs(np.diff(y)) > 12) + 1
-    return np.insert(x, wraps, x[wraps]), np.insert(y, wraps, np.nan)
+    axes.plot(np.insert(x, wraps, x[wraps]), np.insert(y, wraps, np.nan), **look)

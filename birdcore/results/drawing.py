@@ -16,15 +16,17 @@ LONGEST_NAME = 22
 
 
 def legend_above(axes: "Axes") -> None:
-    axes.legend(loc="lower left", bbox_to_anchor=(0, 1), ncols=4, borderaxespad=0.2)
+    if axes.get_legend_handles_labels()[0]:
+        axes.legend(loc="lower left", bbox_to_anchor=(0, 1), ncols=4, borderaxespad=0.2)
 
 
 def hatch_background(axes: "Axes", ink: Ink) -> Any:
     """Fill the axes with the pattern for "not recorded", to be covered wherever there is data."""
+    from matplotlib.colors import to_rgba
     from matplotlib.patches import Rectangle
 
     pattern = Rectangle((0, 0), 1, 1, transform=axes.transAxes, zorder=-2, label="Not recorded")
-    pattern.set(facecolor=ink.paper, edgecolor=ink.rule, hatch="////", linewidth=0)
+    pattern.set(facecolor=ink.paper, edgecolor=to_rgba(ink.muted, 0.4), hatch="////", linewidth=0)
     return axes.add_artist(pattern)
 
 

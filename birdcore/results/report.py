@@ -129,9 +129,9 @@ def _validation(estimates: Estimates) -> list[str]:
         return ["No validation sample was reviewed, so presence and accuracy were not estimated."]
     sentences = [
         f"We drew a random sample of {_counted(estimates.sampled, 'clip')}, stratified by score "
-        f"and site, and used the labels of {estimates.answered:,}, weighted by the inverse of their "
-        "inclusion probabilities. Intervals are 95% profile-likelihood intervals for a stratified "
-        "sample, with a finite-population correction.",
+        f"and site, and used the labels of {estimates.answered:,}, weighted by the inverse of "
+        "their inclusion probabilities. Intervals are 95% profile-likelihood intervals for a "
+        "stratified sample, with a finite-population correction.",
         f"An estimated {estimates.presence.as_percent()} of the {estimates.covered:,} clips that "
         f"the sample represents held {estimates.sound}.",
     ]

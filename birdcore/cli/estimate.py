@@ -1,0 +1,74 @@
+"""`birdcore estimate`."""
+
+import json
+from typing import Annotated
+
+import typer
+
+from birdcore.cli.common import FAILED, ProjectArgument, TargetOption, say
+from birdcore.project.clips import ClipIndex
+from birdcore.project.project import Project
+from birdcore.project.targets import BIRD
+from birdcore.results.interval import Interval
+from birdcore.results.sampling import DEFAULT_SIZE
+from birdcore.results.summary import MARGINS, Estimates
+from birdcore.workflows import estimate as workflow
+
+
+def estimate(
+    folder: ProjectArgument,
+    as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
+    threshold: Annotated[
+        float | None, typer.Option(min=0, max=1, help="First store this threshold.")
+    ] = None,
+    precision: Annotated[
+        float | None,
+        typer.Option(min=0, max=1, help="First store the lowest threshold with this precision."),
+    ] = None,
+    margin: Annotated[
+        float | None,
+        typer.Option(min=0, max=1, help="Say how many more labels give presence to this margin."),
+    ] = None,
+    target: TargetOption = BIRD,
+) -> None:
+    """Estimate presence, precision and recall from the validation sample, with 95% intervals."""
+    if threshold is not None and precision is not None:
+        raise typer.BadParameter("Give --threshold or --precision, not both.")
+    with Project.open(folder) as project:
+        index = ClipIndex(project, target)
+        if precision is not None:
+            threshold = workflow.threshold_for(workflow.estimate(project, index), precision)
+        if threshold is not None:
+            project.targets.set_threshold(target, threshold)
+            say(f"The threshold is now {threshold:g}.")
+        found = workflow.estimate(project, index, margins=MARGINS if margin is None else [margin])
+
+    if as_json:
+        print(json.dumps(found.as_json(), indent=2))
+    elif found.presence:
+        _print(found)
+    for line in (found.status, *found.notes):
+        say(line)
+    if found.presence is None:
+        option = "" if target == BIRD else f' --target "{target}"'
+        size = "" if found.sampled else f" --limit {DEFAULT_SIZE}"
+        say(
+            f'To list the clips to label: birdcore queue "{folder}" --by validation{size}{option}\n'
+            "Label them in the window, or fill in that list's label column and import it."
+        )
+        if threshold is None:
+            raise typer.Exit(FAILED)
+
+
+def _print(found: Estimates) -> None:
+    def text(interval: Interval | None) -> str:
+        return interval.as_percent() if interval else "too few labels"
+
+    print(f"Clips with {found.sound}: {text(found.presence)}")
+    for one in found.sites:
+        print(f"  {one.site}: {text(one.presence)}")
+    for name, interval in zip(("Precision", "Recall"), found.precision_and_recall, strict=True):
+        print(f"{name} at a threshold of {found.threshold:g}: {text(interval)}")
+    for margin, more in found.labels_needed.items():
+        if more or len(found.labels_needed) == 1:
+            print(f"More labels for a margin of {margin:.1%}: about {more:,}")

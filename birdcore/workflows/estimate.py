@@ -1,0 +1,35 @@
+"""Estimates from the validation sample, and the threshold that they help to choose."""
+
+from collections.abc import Sequence
+
+from birdcore.errors import BirdcoreError
+from birdcore.project.clips import ClipIndex
+from birdcore.project.project import Project
+from birdcore.results.summary import MARGINS, Estimates, summarise
+from birdcore.workflows.validation import validation_of
+
+
+def estimate(
+    project: Project, index: ClipIndex, *, margins: Sequence[float] = MARGINS
+) -> Estimates:
+    """`presence` is None until a clip of a validation sample has been labelled."""
+    return summarise(
+        validation_of(project, index),
+        project.sites.all(),
+        target=index.target,
+        threshold=project.targets.get(index.target).threshold,
+        stale=int(index.stale.sum()),
+        margins=margins,
+    )
+
+
+def threshold_for(estimates: Estimates, precision: float) -> float:
+    """The lowest threshold whose estimated precision is at least this share."""
+    if estimates.accuracy is None:
+        raise BirdcoreError("Precision is not known until a validation sample has been labelled.")
+    if (threshold := estimates.accuracy.threshold_for(precision)) is None:
+        raise BirdcoreError(
+            f"No threshold reaches {precision:.0%} precision in the validation sample. "
+            "Ask for less, label more of the sample, or retrain the model."
+        )
+    return threshold

@@ -1,0 +1,103 @@
+"""Comparing models on labelled clips that none of them trained on."""
+
+from functools import partial
+
+import numpy as np
+
+from birdcore.detection.scorer import Scorer
+from birdcore.progress import Progress
+from birdcore.project.clips import ClipIndex
+from birdcore.project.label import Label
+from birdcore.project.models import StoredModel
+from birdcore.project.project import Project
+from birdcore.results.comparison import Comparison, Performance, TrainingClips, changed_verdicts
+from birdcore.workflows.clip_features import clip_features
+from birdcore.workflows.models import chosen_model, predecessor
+
+
+def evaluate(
+    project: Project,
+    index: ClipIndex,
+    model: str | None = None,
+    against: str | None = None,
+    progress: Progress | None = None,
+) -> Comparison:
+    """`model` is the active one unless named; `against` is its `baseline` unless named."""
+    target = index.target
+    new = chosen_model(project, model, target)
+    old = project.models.named(against, target) if against else baseline(project, new)
+    models = [new, old] if old and old.id != new.id else [new]
+
+    labels = index.label.copy()
+    labelled = np.flatnonzero((labels == Label.PRESENT) | (labels == Label.ABSENT))
+    unseen = labelled[~_near_training(project, index, labelled, models)]
+    scores = np.array([_probabilities(project, index, one, unseen, progress) for one in models])
+    readable = ~np.isnan(scores).any(axis=0)
+    rows = unseen[readable]
+    performance = partial(
+        Performance,
+        truth=labels[rows] == Label.PRESENT,
+        threshold=project.targets.get(target).threshold,
+    )
+    results = [
+        performance(model=one.name, probability=probability)
+        for one, probability in zip(models, scores[:, readable], strict=True)
+    ]
+    return Comparison(
+        index.clip_id[rows],
+        left_out=len(labelled) - len(unseen),
+        unreadable=len(unseen) - len(rows),
+        new=results[0],
+        old=results[1] if len(results) > 1 else None,
+    )
+
+
+def baseline(project: Project, model: StoredModel) -> StoredModel | None:
+    """What to compare a model with: the active one or, if it is that, the one it came from."""
+    return (
+        predecessor(project, model.target) if model.active else project.models.active(model.target)
+    )
+
+
+def all_changed_verdicts(
+    project: Project, index: ClipIndex, model: str, against: str, progress: Progress | None = None
+) -> np.ndarray:
+    """Ids of all the clips on which two models disagree, but for those awaiting blind review."""
+    rows = np.flatnonzero(~index.in_validation | (index.label != Label.NONE))
+    new, old = (
+        _probabilities(project, index, project.models.named(name, index.target), rows, progress)
+        for name in (model, against)
+    )
+    threshold = project.targets.get(index.target).threshold
+    return index.clip_id[rows[changed_verdicts(old, new, threshold)]]
+
+
+def _near_training(
+    project: Project, index: ClipIndex, rows: np.ndarray, models: list[StoredModel]
+) -> np.ndarray:
+    training = TrainingClips(key for one in models for key in one.load().card.trained_on)
+    ids, firsts = np.unique(index.recording_id[rows], return_index=True)
+    recordings = project.recordings.get_many(ids.tolist())
+    near = [
+        training.near(recordings[one].fingerprint, starts, recordings[one].rate)
+        for one, starts in zip(ids.tolist(), np.split(index.start[rows], firsts[1:]), strict=False)
+    ]
+    return np.concatenate([np.empty(0, bool), *near])
+
+
+def _probabilities(
+    project: Project,
+    index: ClipIndex,
+    stored: StoredModel,
+    rows: np.ndarray,
+    progress: Progress | None,
+) -> np.ndarray:
+    """The project's own scores where this model gave them; NaN where the audio cannot be had."""
+    probability = np.where(index.model_id[rows] == stored.id, index.probability[rows], np.nan)
+    clip_ids = index.clip_id[rows]
+    if len(missing := clip_ids[np.isnan(probability)]):
+        model = stored.load()
+        scorer = Scorer(model)
+        for clip_id, features in clip_features(project, missing, model.features, progress):
+            probability[clip_ids.searchsorted(clip_id)] = scorer.score(features).probability
+    return probability
