@@ -50,8 +50,15 @@ def folder_prefix(folder: Path) -> str:
     return str(folder).rstrip(os.sep) + os.sep
 
 
-def count_missing(database: Database) -> int:
-    return database.value("SELECT count(*) FROM recordings WHERE state = 'missing'")
+def is_annotated(database: Database, recording_id: int) -> bool:
+    """Whether anyone has ever worked on this recording, or a validation sample needs it."""
+    its_clips = "clip_id >= first_clip AND clip_id < first_clip + clip_count"
+    its_own = "recording_id = recordings.id"
+    places = dict.fromkeys(("labels", "notes", "tags", "sampled_clips"), its_clips)
+    places |= dict.fromkeys(("recording_labels", "boxes"), its_own)
+    found = (f"EXISTS (SELECT 1 FROM {table} WHERE {where})" for table, where in places.items())
+    sql = f"SELECT {' OR '.join(found)} FROM recordings WHERE id = ?"
+    return bool(database.value(sql, recording_id))
 
 
 def site_folders(database: Database) -> set[str]:

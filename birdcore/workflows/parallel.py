@@ -8,7 +8,7 @@ import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import AbstractContextManager, ExitStack, contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from threading import local
 from typing import Generic, TypeVar
@@ -44,12 +44,11 @@ class Pool(Generic[Job, Result]):
 
 
 def _finished(job: Job, future: "Future[Result]", progress: Progress) -> tuple[Job, Result]:
-    while True:
+    while not future.done():
         progress.check()
-        try:
+        with suppress(TimeoutError):
             return job, future.result(timeout=_CANCEL_CHECK_SECONDS)
-        except TimeoutError:
-            continue
+    return job, future.result()
 
 
 def default_workers() -> int:

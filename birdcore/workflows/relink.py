@@ -76,7 +76,7 @@ def _candidates(
     sizes = {entry.size for entry in wanted.values()}
     found = {}
     for folder in folders if wanted else ():
-        for path in find_recordings(folder, lambda *_: None, skip=project.folder):
+        for path in find_recordings(folder, lambda *_: None, skip=project.cache_folder):
             progress.check()
             if (entry := catalogue.at.get(path)) is None or entry.id in wanted:
                 with suppress(OSError):

@@ -11,7 +11,7 @@ from birdcore.audio.errors import UnavailableAudio, UnreadableAudio, disk_errors
 from birdcore.audio.fingerprint import READ_WHOLE
 from birdcore.errors import BirdcoreError
 from birdcore.progress import Progress
-from birdcore.project.inventory import Entry, folder_prefix, forget_scores
+from birdcore.project.inventory import Entry, folder_prefix, forget_scores, is_annotated
 from birdcore.project.problems import Problem, ProblemKind
 from birdcore.project.project import Project
 from birdcore.project.recording import NewRecording, Recording, State
@@ -107,7 +107,8 @@ class _Scan:
         try:
             for folder in folders:
                 root = next(root for root in self._roots if folder.is_relative_to(root))
-                for path in find_recordings(folder, self._closed_folder, skip=self._project.folder):
+                cache = self._project.cache_folder
+                for path in find_recordings(folder, self._closed_folder, skip=cache):
                     self._visit(root, path)
                     self._keep_up()
             self._save()
@@ -211,6 +212,9 @@ class _Scan:
             if path not in self._seen and path.startswith(prefixes):
                 if os.path.isfile(path):
                     self._note_present(entry)
+                elif self._is_spare_copy(entry):
+                    entry.state = self._batch.states[entry.id] = State.CHANGED  # counts no more
+                    self._batch.cleared.append((path, None))
                 else:
                     self._note_missing(entry, MISSING)
         for path, kinds in self._listed.items():
@@ -219,6 +223,13 @@ class _Scan:
                     self._batch.cleared.append((path, None))
             elif ProblemKind.DUPLICATE in kinds and not self._catalogue.has_twin(at[path]):
                 self._batch.cleared.append((path, ProblemKind.DUPLICATE))
+
+    def _is_spare_copy(self, entry: Entry) -> bool:
+        return (
+            ProblemKind.DUPLICATE in self._listed.get(entry.path, ())
+            and self._catalogue.has_twin(entry)
+            and not is_annotated(self._project.database, entry.id)
+        )
 
     def _list(self, path: str, kind: ProblemKind, reason: str) -> None:
         if self._listed.get(path, {}).get(kind) != reason:

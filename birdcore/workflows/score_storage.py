@@ -71,6 +71,7 @@ def store_scores(
     if outcomes:
         with project.database.write(durable=False):
             project.scores.put(model_id, scores)
+            project.problems.clear((one.path for one in stored), ProblemKind.UNREADABLE)
             project.problems.add(problems)
             if missing:
                 project.recordings.set_state(missing, State.MISSING)

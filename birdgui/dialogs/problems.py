@@ -86,7 +86,8 @@ class ProblemsDialog(QDialog):
         self.heading = plain_label("Problems", "heading")
         self.kind = QComboBox(sizeAdjustPolicy=QComboBox.SizeAdjustPolicy.AdjustToContents)
         self.kind.setAccessibleName("Kind of problem")
-        self.search = QLineEdit(placeholderText="Search", clearButtonEnabled=True, maximumWidth=240)
+        self.search = QLineEdit(placeholderText="Search", clearButtonEnabled=True)
+        self.search.setMaximumWidth(240)
         self.search.setAccessibleName("Search files and reasons")
         self.model = ProblemsModel(self)
         self.table = self._table()
@@ -127,7 +128,8 @@ class ProblemsDialog(QDialog):
         super().done(result)
 
     def _table(self) -> QTableView:
-        table = QTableView(showGrid=False, wordWrap=False, tabKeyNavigation=False)
+        table = QTableView(showGrid=False, wordWrap=False)
+        table.setTabKeyNavigation(False)
         table.setAccessibleName("Files with problems")
         table.setModel(self.model)
         table.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)

@@ -48,7 +48,9 @@ class SitesDialog(WorkingDialog):
         self._edited: list[Site] = []
         self._row = -1  # the site in the form
 
-        self.list = QListWidget(maximumWidth=230, uniformItemSizes=True)
+        self.list = QListWidget()
+        self.list.setMaximumWidth(230)
+        self.list.setUniformItemSizes(True)
         self.list.setAccessibleName("Sites")
         self.name = QLineEdit()
         self.latitude = QLineEdit(placeholderText="Such as 52.146; south is negative")

@@ -6,6 +6,7 @@ import pytest
 
 from birdcore.audio.errors import UnreadableAudio
 from birdcore.errors import BirdcoreError
+from birdcore.project.label import Label
 from birdcore.project.problems import ProblemKind
 from birdcore.project.project import Project
 from birdcore.project.recording import State
@@ -105,6 +106,22 @@ def test_a_copy_is_no_duplicate_once_the_original_has_gone(project, survey):
     (survey / "wood/a.wav").unlink()
     scan(project)
     assert problems_of(project) == {("a.wav", ProblemKind.MISSING)}
+
+
+@pytest.mark.parametrize("labelled", [False, True])
+def test_a_deleted_copy_stops_counting_unless_it_has_labels(project, survey, labelled):
+    copy = shutil.copy(survey / "wood/a.wav", survey / "wood/copy.wav")
+    scan(project, [survey])
+    if labelled:
+        project.labels.add(by_path(project)["wood/copy.wav"].clip_ids[-1:], Label.PRESENT)
+    copy.unlink()
+    assert scan(project).missing == labelled
+    assert (project.recordings.count(), project.problems.count()) == (3 + labelled, labelled)
+
+
+def test_the_project_can_be_in_the_audio_folder_itself(survey):
+    with Project.create(survey) as project:
+        assert scan(project, [survey]).added == 3
 
 
 def test_time_and_position_reach_the_recording_and_its_site(project, tmp_path):

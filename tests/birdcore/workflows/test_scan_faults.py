@@ -57,6 +57,27 @@ def test_adding_resumes_after_being_killed_at_any_moment(project, tmp_path):
         assert np.array_equal(scores[one.path.name], one.probabilities)
 
 
+@pytest.mark.skipif(os.name == "nt", reason="needs a limit on the size of files")
+def test_a_disk_that_fills_up_gives_a_message_and_the_work_can_be_resumed(project, tmp_path):
+    import resource
+
+    for seed in range(150):
+        write_recording(tmp_path / f"audio/{seed}.wav", 0.3, seed=seed)
+    project.models.active()
+    limit = (100_000, 100_000)
+    command = [sys.executable, "-m", "birdcore.cli", "add", project.folder, tmp_path / "audio"]
+    full = subprocess.run(
+        command,
+        capture_output=True,
+        text=True,
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, limit),
+    )
+    assert full.returncode == 1
+    assert "disk" in full.stderr and "Traceback" not in full.stderr
+    add_folders(project, [tmp_path / "audio"])
+    assert (len(stored_scores(project)), problems_of(project)) == (150, set())
+
+
 def test_a_drive_that_vanishes_during_a_scan_is_taken_up_when_it_is_back(project, tmp_path):
     drive, unplugged = write_survey(tmp_path / "drive"), tmp_path / "unplugged"
     scan(project, [drive], on_found=lambda _: drive.exists() and drive.rename(unplugged))
