@@ -31,7 +31,7 @@ class Preferences(QObject):
 
     theme = Remembered("system")
     geometry = Remembered(QByteArray())
-    recent_projects = Remembered[list[str]]([])
+    recent_projects = Remembered("[]")  # JSON
     annotator = Remembered("")
     blind = Remembered(False)
 

@@ -1,0 +1,128 @@
+import gc
+import shutil
+import threading
+
+import pytest
+from PySide6.QtCore import QCoreApplication, QEvent
+
+from birdcore.project.project import Project
+from birdcore.workflows.add import add_folders
+from birdgui import theme
+from birdgui.preferences import Preferences
+from birdgui.session import Session
+from birdgui.watcher import load
+from tests.support.speaker import RecordingSpeaker
+from tests.support.survey import write_small_survey
+
+
+def delete_what_is_due():
+    QCoreApplication.processEvents()
+    QCoreApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+
+
+@pytest.fixture(autouse=True)
+def nothing_left_behind(qapp):
+    """As in the app, garbage is collected on the GUI thread only."""
+    threads, widgets = set(threading.enumerate()), set(qapp.topLevelWidgets())
+    gc.disable()
+    yield
+    delete_what_is_due()
+    gc.collect(0)
+    delete_what_is_due()
+    gc.enable()
+    assert not set(threading.enumerate()) - threads, "a thread was left running"
+    left = [widget for widget in qapp.topLevelWidgets() if widget not in widgets]
+    assert not [widget for widget in left if not widget.parent()], "a widget was left alive"
+
+
+@pytest.fixture(scope="session")
+def survey(tmp_path_factory):
+    """A folder of audio, shared by all tests: copy it before changing it."""
+    return write_small_survey(tmp_path_factory.mktemp("audio") / "Survey")
+
+
+@pytest.fixture(scope="session")
+def scored_project(survey, tmp_path_factory):
+    with Project.create(tmp_path_factory.mktemp("template") / "Survey") as project:
+        add_folders(project, [survey])
+    return project.folder
+
+
+@pytest.fixture
+def project_folder(scored_project, tmp_path):
+    """The survey, scored and unlabelled."""
+    return shutil.copytree(scored_project, tmp_path / "Survey")
+
+
+@pytest.fixture
+def settle(qtbot):
+    """Wait until a session has no work in the background."""
+
+    def wait(session, timeout=60_000):
+        for _ in range(2):
+            qtbot.waitUntil(lambda: session.jobs.idle, timeout=timeout)
+            QCoreApplication.processEvents()
+
+    return wait
+
+
+@pytest.fixture
+def open_session(qapp):
+    """Open a session on a project or its folder. An error that nobody handles fails the test."""
+    sessions, failures = [], []
+
+    def open_on(project):
+        theme.apply("light")
+        project = project if isinstance(project, Project) else Project.open(project)
+        session = Session(load(project), Preferences())
+        session.player.speaker = RecordingSpeaker()
+        session.jobs.failed.connect(lambda title, error: failures.append(error))
+        session.failures = failures  # a test that expects one pops it
+        sessions.append(session)
+        return session
+
+    yield open_on
+    for session in sessions:
+        session.close()
+        session.deleteLater()
+    if failures:
+        raise failures[0]
+
+
+@pytest.fixture
+def session(open_session, project_folder):
+    return open_session(project_folder)
+
+
+@pytest.fixture
+def open_window(qtbot, settle):
+    """Open the real window, on a project or a folder of audio, and wait until it is scored."""
+    from birdgui.window import MainWindow
+
+    windows = []
+
+    def open_on(folder=None):
+        window = MainWindow()
+        windows.append(window)
+        window.resize(1366, 740)
+        window.show()
+        window.activateWindow()
+        qtbot.waitUntil(window.isActiveWindow)
+        if folder:
+            window.open_folders([folder])
+            qtbot.waitUntil(lambda: window.workspace is not None, timeout=60_000)
+            window.session.player.speaker = RecordingSpeaker()
+            settle(window.session)
+        return window
+
+    yield open_on
+    for window in windows:
+        if window.workspace:
+            window.workspace.retraining.job = None  # or closing would ask first
+        window.close()
+        window.deleteLater()
+
+
+@pytest.fixture
+def window(open_window, project_folder):
+    return open_window(project_folder)
