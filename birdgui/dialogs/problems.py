@@ -165,7 +165,8 @@ class ProblemsDialog(QDialog):
         kinds = Counter(one.kind for one in self._problems)
         no_rate = str(UnknownRate())
         self._without_rate = [one.path.parent for one in self._problems if one.reason == no_rate]
-        self.heading.setText(counted(len(self._problems), "problem") if kinds else "No problems")
+        files = counted(len({str(one.path) for one in self._problems}), "file")
+        self.heading.setText(f"Problems with {files}" if kinds else "No problems")
         self.relink.setVisible(ProblemKind.MISSING in kinds)
         self.set_rate.setVisible(bool(self._without_rate))
         self.save.setEnabled(bool(kinds))

@@ -180,6 +180,7 @@ class SitesDialog(WorkingDialog):
 
 def _beside(wide: QWidget, narrow: QWidget) -> QHBoxLayout:
     row = QHBoxLayout()
+    row.setSpacing(8)
     row.addWidget(wide, 1)
     row.addWidget(narrow)
     return row
