@@ -14,6 +14,7 @@ from statistics import NormalDist
 
 import numpy as np
 
+from benchmarks.table import print_table
 from birdcore.project.label import Label
 from birdcore.results.interval import wilson
 from birdcore.results.sample import Sample
@@ -124,14 +125,15 @@ def main() -> None:
     ]
     header = ["Sample", "Presence", "All labels say", "Bias", "Coverage", "Width"]
     header += ["One site", "Precision", "Recall"]
-    print(f"| {' | '.join(header)} |\n{'|---' * len(header)}|")
     with ProcessPoolExecutor() as pool:
         run = partial(simulate, repeats=repeats, detailed=repeats // 2)
-        outcomes = pool.map(run, [case for _, case in cases])
-        for (name, case), outcome in zip(cases, outcomes, strict=True):
-            overall, *others = (f"{share:.1%}" for share in outcome.coverage.values())
-            cells = [name, f"{case.presence:.0%}", f"{outcome.naive:.0%}", f"{outcome.bias:+.2%}"]
-            print(f"| {' | '.join([*cells, overall, f'{outcome.width_ratio:.2f}', *others])} |")
+        outcomes = list(pool.map(run, [case for _, case in cases]))
+    rows = []
+    for (name, case), outcome in zip(cases, outcomes, strict=True):
+        overall, *others = (f"{share:.1%}" for share in outcome.coverage.values())
+        cells = [name, f"{case.presence:.0%}", f"{outcome.naive:.0%}", f"{outcome.bias:+.2%}"]
+        rows.append([*cells, overall, f"{outcome.width_ratio:.2f}", *others])
+    print_table(rows, header)
 
 
 if __name__ == "__main__":

@@ -10,7 +10,7 @@ from birdcore.project.clips import ClipIndex
 from birdcore.project.project import Project
 from birdcore.project.targets import BIRD
 from birdcore.results.interval import Interval
-from birdcore.results.sampling import DEFAULT_SIZE
+from birdcore.results.sampling import default_size
 from birdcore.results.summary import MARGINS, Estimates
 from birdcore.workflows import estimate as workflow
 
@@ -51,7 +51,7 @@ def estimate(
         say(line)
     if found.presence is None:
         option = "" if target == BIRD else f' --target "{target}"'
-        size = "" if found.sampled else f" --limit {DEFAULT_SIZE}"
+        size = "" if found.sampled else f" --limit {default_size(found.clips)}"
         say(
             f'To list the clips to label: birdcore queue "{folder}" --by validation{size}{option}\n'
             "Label them in the window, or fill in that list's label column and import it."

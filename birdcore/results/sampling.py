@@ -19,6 +19,11 @@ LEAST_VARIANCE = 0.03
 EQUAL_PART = 0.15
 
 
+def default_size(clips: int) -> int:
+    """Sampled clips are never trained on, so a small project keeps two thirds of its own."""
+    return min(DEFAULT_SIZE, clips // 3 + 1)
+
+
 def enlarged(
     sample: Sample,
     clip_ids: np.ndarray,

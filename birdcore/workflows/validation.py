@@ -6,10 +6,11 @@ import numpy as np
 
 from birdcore.errors import BirdcoreError
 from birdcore.project.clips import ClipIndex
+from birdcore.project.label import Label
 from birdcore.project.project import Project
 from birdcore.project.sample_labels import labelled_for_sample
 from birdcore.results.sample import sample_of, store_draw
-from birdcore.results.sampling import DEFAULT_SIZE, enlarged
+from birdcore.results.sampling import default_size, enlarged
 from birdcore.results.validation import Validation
 
 
@@ -27,7 +28,7 @@ def validation_of(project: Project, index: ClipIndex) -> Validation:
 
 
 def enlarge_sample(
-    project: Project, index: ClipIndex, more: int = DEFAULT_SIZE, *, seed: int | None = None
+    project: Project, index: ClipIndex, more: int, *, seed: int | None = None
 ) -> int:
     """Draw `more` clips, as a first sample or on top of the one there is. Returns how many."""
     if not len(index.clip_id):
@@ -53,15 +54,19 @@ def validation_queue(
     there is none.
     """
     validation = validation_of(project, index)
-    if limit is None and not len(validation.rows):
-        enlarge_sample(project, index, seed=seed)
-        validation = validation_of(project, index)
-    while limit and len(validation.waiting) < limit:
-        # Clips that already have labels are drawn like any others, and need no second review.
-        unlabelled = max(np.mean(validation.labels < 0) if len(validation.labels) else 1, 0.01)
-        missing = limit - len(validation.waiting)
-        more = max(missing, int(missing / unlabelled / 2))
+    while (more := _shortfall(validation, limit)) > 0:
         if not enlarge_sample(project, index, more, seed=seed):
             break
         validation = validation_of(project, index)
     return validation.waiting[:limit]
+
+
+def _shortfall(validation: Validation, limit: int | None) -> int:
+    if limit is None:
+        return 0 if len(validation.rows) else default_size(len(validation.clip_ids))
+    outside = np.delete(validation.labels, validation.rows)
+    # Labelled clips are drawn like any others and then never trained on. Where they are the
+    # majority, drawing until enough unlabelled ones turned up would swallow the training data.
+    if 2 * np.count_nonzero(outside != Label.NONE) > len(outside):
+        return limit - len(validation.rows)
+    return limit - len(validation.waiting)
