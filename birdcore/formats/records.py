@@ -1,6 +1,8 @@
 """What label files hold, whatever their format. Times are seconds within the audio file."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
@@ -71,6 +73,9 @@ class LabelFile:
     annotated: set[AudioName] = field(default_factory=set)
     label_column: str = ""
     label_choices: list[str] = field(default_factory=list)
+
+    def entries(self) -> Iterator[Verdict | Annotation | Guess]:
+        return chain(self.verdicts, self.annotations, self.guesses)
 
     def skip(self, row: int, reason: str) -> None:
         self.unused.append(Unused(self.path, row, reason))

@@ -15,8 +15,10 @@ _FILE_COLUMNS = (
 )
 _LABEL_COLUMNS = ("label", "hasbird", "bird", "birds", "bird present", "is bird", "present")
 _OTHER_LABEL_COLUMNS = ("presence", "labels", "class", "annotation", "manual id")
-_STARTS = ("start", "start time", "start s", "start sec", "start seconds", "begin", "begin time")
-_STARTS += ("onset", "offset")
+_STARTS = (
+    *("start", "start time", "start s", "start sec", "start seconds"),
+    *("begin", "begin time", "onset", "offset"),
+)
 _ENDS = ("end", "end time", "end s", "end sec", "end seconds", "stop", "stop time")
 _MODEL_COLUMNS = {"probability", "predicted", "prediction", "score", "confidence", "verdict"}
 _TIME_IN_OTHER_UNITS = re.compile(r"(start|begin)(time)?(ms|msec|min|minutes|samples?)")

@@ -27,6 +27,7 @@ CLIP_HEADER = (
 )
 _ROWS_AT_ONCE = 5000
 
+Header = Sequence[str]
 Row = Sequence[object]
 
 
@@ -90,7 +91,9 @@ def history_rows(project: Project, progress: Progress) -> Iterator[Row]:
         yield row(by_id[recording_id], (None, None), verdict)
 
 
-def dcase_table(project: Project, index: ClipIndex, *, with_model: bool) -> tuple[Row, list[Row]]:
+def dcase_table(
+    project: Project, index: ClipIndex, *, with_model: bool
+) -> tuple[Header, list[Row]]:
     """A row for each recording that has a verdict: one clip with a bird, or all without."""
     recordings = project.recordings.all()
     by_person = _recording_verdicts(index, index.label)
@@ -103,25 +106,25 @@ def dcase_table(project: Project, index: ClipIndex, *, with_model: bool) -> tupl
     uses = Counter(item.casefold() for _, _, item in names.values())
     rows: list[Row] = []
     for recording in recordings:
-        label = by_person.get(recording.id, by_model.get(recording.id))
-        if label is not None:
+        verdict = by_person.get(recording.id, by_model.get(recording.id))
+        if verdict is not None:
             folder, _, item = names[recording.id]
             # The folder tells namesakes apart on import, even if their sites have been renamed.
             dataset = folder if uses[item.casefold()] > 1 and folder else sites[recording.site_id]
             source = ("person" if recording.id in by_person else "model",) if with_model else ()
-            rows.append((item, dataset, label, *source))
+            rows.append((item, dataset, verdict, *source))
     return ("itemid", "datasetid", "hasbird", *(("source",) if with_model else ())), rows
 
 
 def kaggle_table(
     project: Project, index: ClipIndex, sample: Path | None
-) -> tuple[Row, list[Row], list[str]]:
+) -> tuple[Header, list[Row], list[str]]:
     """Header, rows, and what is left out. A file's probability is that of its likeliest clip."""
     ids, starts = np.unique(index.recording_id, return_index=True)
     highest = np.maximum.reduceat(index.probability, starts).astype(float).round(6)
     scores = dict(zip(ids.tolist(), highest.tolist(), strict=True))
     recordings = project.recordings.all()
-    header: Row = kaggle.HEADER
+    header: Header = kaggle.HEADER
     if sample:
         header, items = kaggle.read_sample(sample)
         matcher = Matcher(recordings)

@@ -143,8 +143,8 @@ def _new_regions(
         nyquist = recordings[region.recording_id].rate / 2
         band = (region.low_hz or 0, region.high_hz or nyquist)
         text = region.tag if isinstance(region, Box) else region.text
-        span = (round(round(seconds, 6), 3) for seconds in (region.start, region.end))
-        hertz = (round(min(hz, nyquist), 1) for hz in band)
+        span: list[float] = [round(round(time, 6), 3) for time in (region.start, region.end)]
+        hertz: list[float] = [round(min(hz, nyquist), 1) for hz in band]
         return region.recording_id, " ".join(text.split()), *span, *hertz
 
     seen = {key(region) for region in present if region.recording_id in recordings}

@@ -2,7 +2,6 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
-from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
@@ -45,7 +44,7 @@ def match_names(
     rows: Counter[AudioName] = Counter()
     named_in: dict[AudioName, Path] = {}
     for file in files:
-        names = Counter(one.audio for one in chain(file.verdicts, file.annotations, file.guesses))
+        names = Counter(one.audio for one in file.entries())
         names.update({one.ends_in: 0 for one in file.annotations if one.ends_in})
         names.update(dict.fromkeys(file.annotated if with_unmarked else (), 0))
         rows.update(names)

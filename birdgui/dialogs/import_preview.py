@@ -103,8 +103,7 @@ class Listing(QWidget):
         self.view.selectRow(min(row, len(items) - 1))
 
     def selected(self) -> Sequence[Any]:
-        ranges = self.view.selectionModel().selection()
-        return [one for part in ranges for one in self.rows.items[part.top() : part.bottom() + 1]]
+        return [self.rows.items[at.row()] for at in self.view.selectionModel().selectedRows()]
 
 
 class ImportPreview(QTabWidget):
@@ -170,11 +169,13 @@ class ImportPreview(QTabWidget):
         self.misses.list(plan.misses, _miss_cells)
         self.conflicts.list(plan.changes.conflicts, conflict)
         self.unusable.list(plan.unused, _unused_cells)
+        current = self.currentIndex()
         for at, listing in enumerate(self._listings):
             self.setTabText(at, f"{listing.title} ({len(listing.rows.items):,})")
             self.setTabEnabled(at, bool(listing.rows.items))
-        if not self.isTabEnabled(self.currentIndex()):
-            self.setCurrentIndex(next(filter(self.isTabEnabled, range(self.count())), 0))
+        if not self.isTabEnabled(current):
+            current = next(filter(self.isTabEnabled, range(self.count())), 0)
+        self.setCurrentIndex(current)
 
     def _choose_meaning(self, meaning: Meaning) -> None:
         self.meaning_chosen.emit([word for word, _ in self.words.selected()], meaning)

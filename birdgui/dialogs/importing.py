@@ -20,8 +20,9 @@ from PySide6.QtWidgets import (
 from birdcore.formats.meanings import Meaning
 from birdcore.formats.reading import SUFFIXES
 from birdcore.project.label import Label
+from birdcore.review.orders import Order
 from birdcore.workflows.import_options import ImportOptions
-from birdcore.workflows.importing import ImportPlan, apply_import, plan_import
+from birdcore.workflows.importing import ImportPlan, apply_import, import_labels, plan_import
 from birdgui.dialogs.import_preview import ImportPreview
 from birdgui.dialogs.working import WorkingDialog
 from birdgui.messages import plain_label
@@ -57,7 +58,8 @@ class ImportDialog(WorkingDialog):
         self.summary = plain_label(wrap=True)
         top = QHBoxLayout()
         top.addWidget(self.heading, 1)
-        top.addWidget(self._button("Choose &files…", self._ask_for_files))
+        self.choose_files = self._button("Choose &files…", self._ask_for_files)
+        top.addWidget(self.choose_files)
         top.addWidget(self._button("Choose a f&older…", self._ask_for_folder))
 
         introduction = plain_label(INTRODUCTION, "muted", wrap=True)
@@ -83,11 +85,12 @@ class ImportDialog(WorkingDialog):
         self._replan()
 
     def accept(self) -> None:
-        if self.plan and self._options() == self.plan.options:
-            apply = partial(apply_import, self.session.project, self.plan)
-            self.finish_with(lambda progress: apply(progress=progress), self._imported)
-        else:
-            self._replan()
+        project, options = self.session.project, self._options()
+        if self.plan and self.plan.options == options:
+            work = partial(apply_import, project, self.plan)
+        else:  # a name has been typed since the preview
+            work = partial(import_labels, project, self._paths, options)
+        self.finish_with(lambda progress: work(progress=progress), self._imported)
 
     def _build_options(self) -> QFormLayout:
         absent = Label.ABSENT.title(self.session.target)
@@ -96,7 +99,6 @@ class ImportDialog(WorkingDialog):
         self.label_column.activated.connect(self._replan)
         self.annotator = QLineEdit(placeholderText="Optional: for files that do not say")
         self.annotator.setAccessibleName("Labelled by")
-        self.annotator.editingFinished.connect(self._replan_if_changed)
         self.fully_checked = QCheckBox(
             f"These recordings were fully &checked: label their unmarked clips “{absent}”"
         )
@@ -144,10 +146,6 @@ class ImportDialog(WorkingDialog):
             recordings=dict(self._recordings),
         )
 
-    def _replan_if_changed(self) -> None:
-        if self.plan and self._options() != self.plan.options:
-            self._replan()
-
     def _replan(self) -> None:
         self.plan = None
         self.confirm.setEnabled(False)
@@ -156,7 +154,7 @@ class ImportDialog(WorkingDialog):
 
     def _show(self, plan: ImportPlan | None) -> None:
         self.plan = plan
-        self.confirm.setEnabled(bool(plan and plan.changes))
+        self.confirm.setEnabled(bool(plan and plan.is_usable and plan.recordings))
         self.summary.setVisible(plan is not None)
         self._pages.setCurrentIndex(plan is not None)
         files = plan.files if plan else []
@@ -188,8 +186,5 @@ class ImportDialog(WorkingDialog):
     def _imported(self, plan: ImportPlan) -> None:
         self.session.reload()
         self.session.say(f"Imported. {plan.summary} Undo takes it all back.")
-        disputed = [
-            one.clip_id for one in plan.changes.conflicts if one.target == self.session.target
-        ]
-        if disputed:
-            self.session.review(disputed, "Conflicts from the import")
+        if any(conflict.target == self.session.target for conflict in plan.changes.conflicts):
+            self.session.review_queue(Order.CONFLICTS)
