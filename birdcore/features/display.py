@@ -18,8 +18,8 @@ from birdcore.features.settings import FeatureSettings
 
 _AUTOMATIC_WINDOW_SECONDS = 0.016
 _SILENCE_DB = -120.0
-_DARKEST_DB = -5.0
-_BRIGHTEST_DB = (22.0, 48.0)  # a quiet clip's noise stays dark, and a loud call hides no faint one
+_DARKEST_DB = -3.0
+_BRIGHTEST_DB = (24.0, 48.0)  # a quiet clip's noise stays dark, and a loud call hides no faint one
 _CONTRAST_STEP = 0.9
 
 
@@ -63,7 +63,10 @@ def fine_picture(
     together = max(1, len(power) // columns)
     if together > 1:
         power = np.add.reduceat(power, np.arange(0, len(power), together))
-    decibels = 10 * np.log10(power @ bank + np.float32(10 ** (_SILENCE_DB / 10)))
+    energy = power @ bank
+    # A little smoothing in time calms the speckle of noise more than it blurs a call.
+    energy[1:-1] += (energy[:-2] + energy[2:]) * np.float32(0.7)
+    decibels = 10 * np.log10(energy + np.float32(10 ** (_SILENCE_DB / 10)))
     decibels -= _background(decibels)
     return _contrasted(decibels, edges, settings.contrast)
 

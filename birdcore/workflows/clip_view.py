@@ -59,11 +59,13 @@ def thumbnail(clip: Clip, settings: DisplaySettings) -> np.ndarray:
     ).levels
 
 
-def regions_near(project: Project, clip: Clip) -> Regions:
-    """The boxes and suggestions that show in a clip's view."""
+def regions_near(project: Project, clip: Clip, *, only_by: str | None = None) -> Regions:
+    """The boxes and suggestions in a clip's view; for blind review, one annotator's boxes."""
     start, end = (sample / clip.rate for sample in with_context(clip))
-    boxes = project.boxes.all(clip.recording.id)
-    suggestions = project.suggestions.all(clip.recording.id)
+    boxes = [
+        box for box in project.boxes.all(clip.recording.id) if only_by in (None, box.annotator)
+    ]
+    suggestions = project.suggestions.all(clip.recording.id) if only_by is None else []
     return Regions(
         [box for box in boxes if box.end >= start and box.start <= end],
         [one for one in suggestions if one.end >= start and one.start <= end],

@@ -37,7 +37,7 @@ def audible(
         samples = _band_pass(samples, clip.rate, *band)
     samples = soxr.resample(samples, clip.rate * speed, output_rate)
     peak = float(np.abs(samples).max(initial=0))
-    if automatic_gain and 0 < peak:
+    if automatic_gain and peak > 0:
         # Judged without the loudest instants, so that one click does not keep a clip quiet.
         level = max(float(np.percentile(np.abs(samples[::7]), 99.9)), peak / 20)
         if level < COMFORTABLE_PEAK:

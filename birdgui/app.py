@@ -1,0 +1,79 @@
+"""The `birdgui` command."""
+
+import argparse
+import gc
+import logging
+import sys
+from logging.handlers import RotatingFileHandler
+from pathlib import Path
+from types import TracebackType
+
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QApplication
+
+from birdgui import messages, theme
+from birdgui.window import MainWindow
+
+COLLECT_EVERY_MS = 500
+
+
+def main(arguments: list[str] | None = None) -> int:
+    parser = argparse.ArgumentParser(
+        prog="birdgui", description="Find, check and count bird sound in field recordings."
+    )
+    parser.add_argument(
+        "folder",
+        nargs="?",
+        type=Path,
+        metavar="PROJECT | AUDIO_FOLDER",
+        help="a project, or a folder of recordings, which gets a project of its own",
+    )
+    folder = parser.parse_args(arguments).folder
+    app = create_application()
+    window = MainWindow()
+    report_errors_to(window)
+    window.show()
+    if folder:
+        window.open_folders([folder])
+    return app.exec()
+
+
+def create_application() -> QApplication:
+    app = QApplication(sys.argv[:1])
+    app.setApplicationName("BirdGUI")
+    app.setDesktopFileName("birdgui")
+    app.setWindowIcon(theme.app_icon())
+    # Drawing takes the interpreter's lock hundreds of times a frame, and by default would wait
+    # 5 ms for a busy worker each time.
+    sys.setswitchinterval(0.0002)
+    # Qt crashes if a worker thread happens to collect a widget, so only this thread collects.
+    gc.disable()
+    collector = QTimer(app, interval=COLLECT_EVERY_MS)
+    collector.timeout.connect(_collect_garbage)
+    collector.start()
+    return app
+
+
+def report_errors_to(window: MainWindow) -> None:
+    """Log to a file, and turn an uncaught error into a message instead of a dead window."""
+    logging.basicConfig(
+        format="%(asctime)s %(levelname)s %(name)s: %(message)s",
+        handlers=[
+            RotatingFileHandler(
+                messages.log_file(), maxBytes=1_000_000, backupCount=1, encoding="utf-8"
+            )
+        ],
+        force=True,
+    )
+
+    def show(kind: type, error: BaseException, trace: TracebackType | None) -> None:
+        window.failed.emit("BirdGUI", error)
+
+    sys.excepthook = show
+
+
+def _collect_garbage() -> None:
+    """Collect as Python would have, except the oldest objects: walking those stalls the window."""
+    counts, limits = gc.get_count(), gc.get_threshold()
+    if counts[0] > limits[0]:
+        gc.collect(1 if counts[1] > limits[1] else 0)

@@ -1,0 +1,184 @@
+"""Tags and a note for the clip, and the tag of the selected box. Each saves on leaving it."""
+
+from dataclasses import replace
+
+from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QStringListModel, Qt, Signal
+from PySide6.QtGui import QAction, QFocusEvent, QKeyEvent
+from PySide6.QtWidgets import (
+    QCompleter,
+    QGridLayout,
+    QLineEdit,
+    QPlainTextEdit,
+    QVBoxLayout,
+    QWidget,
+)
+
+from birdcore.project.boxes import Box
+from birdgui.messages import plain_label
+from birdgui.review.box_editor import BoxEditor
+from birdgui.review.transport import action_button
+from birdgui.session import Session
+
+LEAVING_KEYS = (Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_Escape)
+
+
+class TagCompleter(QCompleter):
+    """Completes the last of a list of tags."""
+
+    def __init__(self, field: QLineEdit) -> None:
+        super().__init__(field)
+        self._field = field
+        self.setCaseSensitivity(Qt.CaseSensitivity.CaseInsensitive)
+        self.setFilterMode(Qt.MatchFlag.MatchContains)
+
+    def splitPath(self, text: str) -> list[str]:
+        return [text.rpartition(",")[2].strip()]
+
+    def pathFromIndex(self, index: QModelIndex | QPersistentModelIndex) -> str:
+        earlier, comma, _ = self._field.text().rpartition(",")
+        return f"{earlier}, {index.data()}" if comma else index.data()
+
+
+class TagField(QLineEdit):
+    """Enter and Escape hand the keys back to the review."""
+
+    finished = Signal()
+
+    def __init__(self, session: Session, name: str, hint: str) -> None:
+        super().__init__()
+        self.setAccessibleName(name)
+        self.setPlaceholderText(hint)
+        self._project = session.project
+        self._worker = session.jobs.latest_worker("Tags")
+        self._known = QStringListModel(self)
+        completer = TagCompleter(self)
+        completer.setModel(self._known)
+        self.setCompleter(completer)
+
+    def focusInEvent(self, event: QFocusEvent) -> None:
+        if event.reason() != Qt.FocusReason.PopupFocusReason:
+            self._worker.request(self._project.tags.names, self._known.setStringList)
+        super().focusInEvent(event)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        super().keyPressEvent(event)
+        if event.key() in LEAVING_KEYS:
+            self.finished.emit()
+
+    def start_typing(self) -> None:
+        self.setFocus()
+        self.end(False)
+
+
+class NoteField(QPlainTextEdit):
+    finished = Signal()
+    editingFinished = Signal()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if (
+            event.key() in LEAVING_KEYS
+            and not event.modifiers() & Qt.KeyboardModifier.ShiftModifier
+        ):
+            self.finished.emit()
+        else:
+            super().keyPressEvent(event)
+
+    def focusOutEvent(self, event: QFocusEvent) -> None:
+        super().focusOutEvent(event)
+        self.editingFinished.emit()
+
+
+class Annotations(QWidget):
+    finished = Signal()
+
+    def __init__(self, session: Session, boxes: BoxEditor, box_actions: list[QAction]) -> None:
+        super().__init__()
+        self._session, self._boxes = session, boxes
+        self._clip_id: int | None = None
+        self._box: Box | None = None
+        # What blind mode keeps out of sight, and typing must not replace.
+        self._hidden_tags: list[str] = []
+        self._hidden_note = ""
+        self.box_caption = plain_label(role="muted", wrap=True)
+        self.box_tag = TagField(session, "Tag of the box", "Tag the box (T)")
+        self.box_panel = QWidget()
+        grid = QGridLayout(self.box_panel)
+        grid.setContentsMargins(0, 0, 0, 6)
+        grid.setSpacing(2)
+        grid.addWidget(self.box_caption, 0, 0, 1, -1)
+        grid.addWidget(self.box_tag, 1, 0)
+        for column, action in enumerate(box_actions, 1):
+            grid.addWidget(action_button(action), 1, column)
+        self.tags = TagField(session, "Tags of the clip", "Tags: wren, rain… (T)")
+        self.note = NoteField(accessibleName="Note", placeholderText="Note (O)")
+        self.note.setTabChangesFocus(True)
+        self.note.setMinimumHeight(34)
+        self.note.setMaximumHeight(58)
+        rows = QVBoxLayout(self)
+        rows.setContentsMargins(0, 0, 0, 0)
+        for widget in (self.box_panel, self.tags, self.note):
+            rows.addWidget(widget)
+        for field in (self.box_tag, self.tags, self.note):
+            field.editingFinished.connect(self.save)
+            field.finished.connect(self.finished)
+        session.clip_changed.connect(self._show_clip)
+        session.annotations_changed.connect(self._show_clip)
+        session.blind_changed.connect(self._show_clip)
+        session.closing.connect(self.save)
+        boxes.selection_changed.connect(self._show_box)
+        self._show_clip()
+        self._show_box()
+
+    def type_tag(self) -> None:
+        if self._box:
+            self.box_tag.start_typing()
+            return
+        if self.tags.text():
+            self.tags.setText(self.tags.text().rstrip(", ") + ", ")
+        self.tags.start_typing()
+
+    def save(self) -> None:
+        """To the clip and box that the text was typed for, which may no longer be on screen."""
+        project, who = self._session.project, self._session.annotator
+        if self._clip_id is not None and self.tags.isModified():
+            tags = [*self._hidden_tags, *self.tags.text().split(",")]
+            project.tags.set(self._clip_id, tags, annotator=who)
+            self.tags.setModified(False)
+        if self._clip_id is not None and self.note.document().isModified():
+            text = "\n".join(filter(None, [self._hidden_note, self.note.toPlainText().strip()]))
+            project.notes.set(self._clip_id, text, annotator=who)
+            self.note.document().setModified(False)
+        if self._box and self.box_tag.isModified():
+            self.box_tag.setModified(False)
+            tag = self.box_tag.text().strip()
+            self._box = box = replace(self._box, tag=tag, annotator=who)
+            if self._boxes.selected and self._boxes.selected.id == box.id:
+                self._boxes.save(replace(self._boxes.selected, tag=tag))
+            else:
+                project.boxes.update(box)
+                self._session.annotations_changed.emit()
+
+    def _show_clip(self) -> None:
+        self.save()
+        self._clip_id = clip_id = self._session.clip_id
+        project, blind = self._session.project, self._session.blind
+        tags = [] if clip_id is None else project.tags.get(clip_id)
+        note = "" if clip_id is None else project.notes.get(clip_id)
+        self._hidden_tags, self._hidden_note = (tags, note) if blind else ([], "")
+        self.tags.setText("" if blind else ", ".join(tags))
+        if self.note.toPlainText() != (note := "" if blind else note):
+            self.note.setPlainText(note)
+        self.setEnabled(clip_id is not None)
+
+    def _show_box(self) -> None:
+        box = self._boxes.selected
+        if self._box and (box is None or box.id != self._box.id):
+            self.save()
+        self._box = box
+        if box:
+            band = ""
+            if box.low_hz is not None and box.high_hz is not None:
+                band = f", {box.low_hz / 1000:.1f}–{box.high_hz / 1000:.1f} kHz"
+            self.box_caption.setText(f"Box: {box.end - box.start:.2f} s{band}")
+            self.box_tag.setText(box.tag)
+        self.box_panel.setVisible(box is not None)

@@ -1,0 +1,214 @@
+"""The queue as a table. Only the rows on screen are ever worked out."""
+
+import math
+from dataclasses import replace
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, QRect, Qt
+from PySide6.QtGui import QColor, QPainter, QShowEvent
+from PySide6.QtWidgets import QHeaderView, QStyledItemDelegate, QStyleOptionViewItem, QTableView
+
+from birdcore.project.label import Label
+from birdcore.project.zones import as_datetime
+from birdcore.review.listing import SortKey
+from birdcore.review.orders import Order
+from birdgui.messages import tooltip
+from birdgui.session import Session
+from birdgui.theme import colours, events, styled
+from birdgui.wording import label_colour, marked_title, position
+
+COLUMNS: dict[SortKey, str] = {
+    "time": "Clip",
+    "site": "Site",
+    "probability": "Prob.",
+    "label": "Label",
+}
+WIDEST_TEXTS = {1: "Marshland", 2: "(0.00) ", 3: "✕ No bird"}
+ROWS_AHEAD = 3
+Index = QModelIndex | QPersistentModelIndex
+Role = Qt.ItemDataRole
+
+
+class Cell(NamedTuple):
+    text: str
+    colour: str
+
+
+class ClipTableModel(QAbstractTableModel):
+    def __init__(self, session: Session, parent: QTableView) -> None:
+        super().__init__(parent)
+        self._session = session
+        self._queue = session.queue
+        self.cells = lru_cache(maxsize=256)(self._cells)
+
+    def reset(self) -> None:
+        self.beginResetModel()
+        self._queue = self._session.queue
+        self.cells.cache_clear()
+        self.endResetModel()
+
+    def rowCount(self, parent: Index = QModelIndex()) -> int:
+        return len(self._queue)
+
+    def columnCount(self, parent: Index = QModelIndex()) -> int:
+        return len(COLUMNS)
+
+    def headerData(self, section: int, orientation: Qt.Orientation, role: int = 0) -> Any:
+        if role == Role.DisplayRole and orientation == Qt.Orientation.Horizontal:
+            return list(COLUMNS.values())[section]
+        return None
+
+    def data(self, cell: Index, role: int = Role.DisplayRole) -> Any:
+        if role == Role.DisplayRole:
+            return self.cells(cell.row())[cell.column()].text
+        if role == Role.ToolTipRole:
+            clip = self._session.project.clip(self._queue[cell.row()])
+            older = self.cells(cell.row())[2].text.startswith("(")
+            note = "\nThe probability in brackets is from an older model." if older else ""
+            return tooltip(f"{clip.path}\nat {position(clip.start_seconds)}{note}")
+        return None
+
+    def _cells(self, place: int) -> list[Cell]:
+        session, index, theme = self._session, self._session.index, colours()
+        row = index.rows(self._queue[place])
+        if math.isnan(index.local[row]):
+            recording = session.project.recordings.get(index.recording_id[row])
+            name = recording.path.stem
+            if recording.clip_count > 1:
+                name += f" {position(index.start[row] / index.rate[row])}"
+        else:
+            moment = as_datetime(index.local[row])
+            name = f"{moment.day} {moment:%b %H:%M:%S}"
+        probability = Cell("", theme.muted)
+        if index.model_id[row] and not session.blind:
+            text, current = (
+                f"{index.probability[row]:.2f}",
+                index.model_id[row] == index.active_model_id,
+            )
+            strong = current and index.probability[row] >= index.threshold
+            probability = Cell(
+                text if current else f"({text})", theme.accent if strong else theme.muted
+            )
+        site, label = (
+            session.summary.sites.get(index.site_id[row]),
+            Label(session.visible_labels[row]),
+        )
+        return [
+            Cell(name, theme.faint if index.missing[row] else theme.text),
+            Cell(site.name if site else "", theme.muted),
+            probability,
+            Cell(marked_title(label, session.target), label_colour(label)),
+        ]
+
+
+class CellPainter(QStyledItemDelegate):
+    """One call into Python for each cell, where the stock delegate makes a dozen."""
+
+    def __init__(self, table: "ClipTable") -> None:
+        super().__init__(table)
+        self._table = table
+
+    def paint(self, painter: QPainter, option: QStyleOptionViewItem, cell: Index) -> None:
+        rect: QRect = option.rect
+        text, colour = self._table.clips.cells(cell.row())[cell.column()]
+        if cell.row() == self._table.marked:
+            painter.fillRect(rect, QColor(colours().selection))
+            if cell.column() == 0:
+                painter.fillRect(
+                    rect.left(), rect.top(), 3, rect.height(), QColor(colours().accent)
+                )
+        if text:
+            elide = Qt.TextElideMode.ElideRight if cell.column() else Qt.TextElideMode.ElideMiddle
+            inside = rect.adjusted(7, 0, 0, 0)
+            painter.setPen(QColor(colour))
+            shown = painter.fontMetrics().elidedText(text, elide, inside.width())
+            painter.drawText(inside, Qt.AlignmentFlag.AlignVCenter, shown)
+
+
+class ClipTable(QTableView):
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session = session
+        self.marked: int | None = None  # the row of the clip on screen
+        self.clips = ClipTableModel(session, self)
+        self.setModel(self.clips)
+        self.setItemDelegate(CellPainter(self))
+        styled(self, "flat").setAccessibleName("Clips in the queue")
+        self.setSelectionMode(self.SelectionMode.NoSelection)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.setTabKeyNavigation(False)
+        self.setShowGrid(False)
+        self.setAutoScroll(False)
+        self.verticalHeader().hide()
+        self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 8)
+        header = self.horizontalHeader()
+        header.setDefaultAlignment(Qt.AlignmentFlag.AlignLeft)
+        header.setHighlightSections(False)
+        header.setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
+        for column, widest in WIDEST_TEXTS.items():
+            header.resizeSection(column, self.fontMetrics().horizontalAdvance(widest) + 12)
+        header.setSortIndicatorShown(True)
+        header.sectionClicked.connect(self._sort)
+        self.pressed.connect(lambda cell: session.cursor.go_to_position(cell.row()))
+        session.queue_changed.connect(self._reset)
+        session.clip_changed.connect(self._follow)
+        for signal in (
+            session.labels_changed,
+            session.summary_changed,
+            session.blind_changed,
+            events.changed,
+        ):
+            signal.connect(self._redraw)
+        self._reset()
+
+    def keyboardSearch(self, search: str) -> None:
+        """Letters are commands here, and searching a million rows would freeze the window."""
+
+    def showEvent(self, event: QShowEvent) -> None:
+        super().showEvent(event)
+        self._follow()
+
+    def _reset(self) -> None:
+        self.clips.reset()
+        self._show_sort()
+        self.updateGeometries()
+        self._follow()
+
+    def _redraw(self) -> None:
+        self.clips.cells.cache_clear()
+        self.viewport().update()
+
+    def _follow(self) -> None:
+        cursor, before = self._session.cursor, self.marked
+        self.marked = None if cursor.visiting or not cursor.clip else cursor.position
+        if self.marked is not None:
+            self.setCurrentIndex(self.clips.index(self.marked, 0))
+            for row in (max(0, self.marked - 1), self.marked + ROWS_AHEAD, self.marked):
+                self.scrollTo(self.clips.index(min(row, self.clips.rowCount() - 1), 0))
+        for row in {before, self.marked} - {None}:
+            self.viewport().update(
+                0, self.rowViewportPosition(row), self.width(), self.rowHeight(row)
+            )
+
+    def _sort(self, column: int) -> None:
+        """One way, then the other, then back to the queue's own order."""
+        session, key = self._session, list(COLUMNS)[column]
+        listing = session.cursor.listing
+        if listing.name == Order.VALIDATION:
+            session.say("A validation sample is reviewed in its own random order.")
+        elif session.blind and key in ("probability", "label"):
+            session.say("That order would give away what blind mode hides.")
+        elif listing.sort != key:
+            session.cursor.show(replace(listing, sort=key, descending=key == "probability"))
+        elif listing.descending == (key == "probability"):
+            session.cursor.show(replace(listing, descending=not listing.descending))
+        else:
+            session.cursor.show(replace(listing, sort=None), stay=True)
+        self._show_sort()
+
+    def _show_sort(self) -> None:
+        listing = self._session.cursor.listing
+        order = Qt.SortOrder.DescendingOrder if listing.descending else Qt.SortOrder.AscendingOrder
+        column = list(COLUMNS).index(listing.sort) if listing.sort else -1
+        self.horizontalHeader().setSortIndicator(column, order)

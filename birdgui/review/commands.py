@@ -1,0 +1,121 @@
+"""The Review page's menus, and with them its keys."""
+
+from functools import partial
+from typing import TYPE_CHECKING
+
+from PySide6.QtWidgets import QMenu
+
+from birdcore.project.label import Label
+from birdgui.commands import command, submenu, switch
+from birdgui.review.transport import MOST_CONTRAST, SPEEDS
+from birdgui.theme import set_icon
+from birdgui.wording import LABEL_KEYS
+
+if TYPE_CHECKING:
+    from birdgui.review.page import ReviewPage
+
+PAGE_OF_CLIPS = 20
+ZOOM_STEP = 1.5
+ARROWS = {"Left": (-1, 0), "Right": (1, 0), "Up": (0, 1), "Down": (0, -1)}
+
+
+class ReviewCommands:
+    def __init__(self, page: "ReviewPage") -> None:
+        self._page, self._session = page, page.session
+        self._preferences = page.session.preferences
+        self.menus = [self._review(), self._sound(), self._boxes()]
+
+    def _review(self) -> QMenu:
+        page, session = self._page, self._session
+        menu = QMenu("&Review", page)
+        self.verdicts = {
+            label: command(menu, label.title(), partial(page.judge, label), key)
+            for label, key in LABEL_KEYS.items()
+        }
+        command(menu, "Remove the label", partial(page.judge, Label.NONE), "Backspace")
+        menu.addSeparator()
+        for text, steps, keys in (
+            ("Next clip", 1, ("Right", "Down")),
+            ("Previous clip", -1, ("Left", "Up")),
+            (f"{PAGE_OF_CLIPS} clips on", PAGE_OF_CLIPS, ("PgDown",)),
+            (f"{PAGE_OF_CLIPS} clips back", -PAGE_OF_CLIPS, ("PgUp",)),
+        ):
+            command(menu, text, partial(session.cursor.step, steps), *keys, repeats=True)
+        command(menu, "First clip", partial(session.cursor.go_to_position, 0), "Home")
+        command(menu, "Last clip", lambda: session.cursor.step(len(session.queue)), "End")
+        command(menu, "Next unlabelled clip", session.cursor.go_to_unlabelled, "J")
+        command(menu, "Later in the recording", partial(page.wander, 1), ".", repeats=True)
+        command(menu, "Earlier in the recording", partial(page.wander, -1), ",", repeats=True)
+        menu.addSeparator()
+        command(menu, "Choose a queue", page.queue_panel.choose_queue, "Q")
+        command(menu, "Filter…", page.queue_panel.show_filters, "Ctrl+L")
+        command(menu, "Search tags and notes", page.queue_panel.start_search, "Ctrl+F", "/")
+        command(menu, "Refresh the queue", session.cursor.refresh, "F5")
+        menu.addSeparator()
+        self.similar = command(menu, "Find similar", page.boxes.find_similar, "F")
+        command(menu, "Tag the clip or box", lambda: page.annotations.type_tag(), "T")
+        command(menu, "Write a note", lambda: page.annotations.note.setFocus(), "O")
+        return menu
+
+    def _sound(self) -> QMenu:
+        page, preferences = self._page, self._preferences
+        menu = QMenu("&Sound", page)
+        self.transport = {
+            "play": command(menu, "Play or pause", page.playback.toggle, "Space"),
+            "loop": switch(menu, "Loop", preferences, "loop", "L"),
+            "autoplay": switch(menu, "Autoplay", preferences, "autoplay", "A"),
+            "gain": switch(menu, "Boost quiet clips", preferences, "automatic_gain", "G"),
+        }
+        command(menu, "Play from the start", partial(page.playback.play_from, None), "Shift+Space")
+        command(menu, "Slower", partial(self._change_speed, -1), "[")
+        command(menu, "Faster", partial(self._change_speed, 1), "]")
+        menu.addSeparator()
+        command(menu, "Zoom in", partial(page.plot.zoom, 1 / ZOOM_STEP), "+", "=", repeats=True)
+        command(menu, "Zoom out", partial(page.plot.zoom, ZOOM_STEP), "-", repeats=True)
+        self.transport["fit"] = command(menu, "Show the whole clip", page.plot.zoom_to_fit, "0")
+        command(menu, "Pan right", partial(page.plot.pan, 1), "Shift+Right", repeats=True)
+        command(menu, "Pan left", partial(page.plot.pan, -1), "Shift+Left", repeats=True)
+        command(menu, "More contrast", partial(self._change_contrast, 1), "Shift+Up")
+        command(menu, "Less contrast", partial(self._change_contrast, -1), "Shift+Down")
+        self.transport["model_view"] = switch(
+            menu, "What the model sees", preferences, "model_view", "M"
+        )
+        command(menu, "Save the spectrogram as an image…", page.save_image, "Ctrl+Shift+S")
+        for name in ("loop", "fit"):
+            set_icon(self.transport[name], name)
+        self.transport["gain"].setIconText("Boost")
+        self.transport["model_view"].setIconText("Model view")
+        return menu
+
+    def _boxes(self) -> QMenu:
+        boxes = self._page.boxes
+        menu = QMenu("Bo&xes", self._page)
+        command(menu, "Add a box", boxes.add, "X")
+        command(menu, "Select the next box", boxes.select_next, "S")
+        command(menu, "Select none", partial(boxes.select, None), "Esc")
+        self.box_buttons = [
+            set_icon(command(menu, "Play only the box", self._play_box, "P"), "play"),
+            set_icon(command(menu, "Delete the box", boxes.delete, "Del"), "trash"),
+        ]
+        for title, words, modifiers, resize in (
+            ("Move", ("earlier", "later", "higher", "lower"), "Alt", False),
+            ("Resize", ("shorter", "longer", "taller", "flatter"), "Alt+Shift", True),
+        ):
+            inner = submenu(menu, title)
+            for word, (key, direction) in zip(words, ARROWS.items(), strict=True):
+                nudge = partial(boxes.nudge, *direction, resize=resize)
+                command(inner, f"Box {word}", nudge, f"{modifiers}+{key}", repeats=True)
+        return menu
+
+    def _play_box(self) -> None:
+        if box := self._page.boxes.selected:
+            self._page.playback.play_box(box)
+
+    def _change_speed(self, direction: int) -> None:
+        now = self._preferences.speed
+        beyond = [speed for speed in SPEEDS if (speed - now) * direction > 0]
+        self._preferences.speed = min(beyond, key=lambda speed: abs(speed - now), default=now)
+
+    def _change_contrast(self, steps: int) -> None:
+        wanted = self._preferences.contrast + steps
+        self._preferences.contrast = max(-MOST_CONTRAST, min(wanted, MOST_CONTRAST))

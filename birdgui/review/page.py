@@ -1,0 +1,235 @@
+"""The Review page: one clip at a time."""
+
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import (
+    QFileDialog,
+    QFrame,
+    QHBoxLayout,
+    QSizePolicy,
+    QSplitter,
+    QStackedWidget,
+    QVBoxLayout,
+    QWidget,
+)
+
+from birdcore.audio.errors import UnavailableAudio
+from birdcore.errors import BirdcoreError
+from birdcore.files import replacing
+from birdcore.project.label import Label
+from birdcore.review.filters import ClipFilter
+from birdcore.review.listing import Listing
+from birdcore.review.orders import Order
+from birdcore.workflows.clip_view import ClipView, Regions
+from birdcore.workflows.recording_audio import ChangedAudio
+from birdgui.messages import explain, plain_label, tooltip
+from birdgui.review.annotations import Annotations
+from birdgui.review.axes import AXIS_WIDTH, COLOUR_BAR_WIDTH
+from birdgui.review.box_editor import BoxEditor
+from birdgui.review.commands import ReviewCommands
+from birdgui.review.loader import ClipLoader
+from birdgui.review.notice import WHY_EMPTY, Notice
+from birdgui.review.overview import Overview
+from birdgui.review.plot import ClipPlot
+from birdgui.review.queue_panel import QueuePanel
+from birdgui.review.transport import Playback, Transport
+from birdgui.review.verdict import VerdictPanel
+from birdgui.session import Session
+from birdgui.theme import styled
+from birdgui.wording import position
+
+QUEUE_WIDTH = 350
+
+
+class ReviewPage(QWidget):
+    dialog_wanted = Signal(str)
+    folder_wanted = Signal()
+
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self.session = session
+        self.plot = ClipPlot()
+        self.playback = Playback(session, self.plot)
+        self.boxes = BoxEditor(session, self.plot)
+        self.queue_panel = QueuePanel(session)
+        self.commands = commands = ReviewCommands(self)
+        self.annotations = Annotations(session, self.boxes, commands.box_buttons)
+        self.verdict = VerdictPanel(session, commands.verdicts, commands.similar, self.annotations)
+        self.transport = Transport(session, commands.transport)
+        self.overview = Overview(session)
+        self.notice = Notice()
+        self.file_name, self.place = plain_label(role="section"), plain_label(role="muted")
+        self._stage = QStackedWidget()
+        self._loader = ClipLoader(session, self)
+        self._lay_out()
+        self.setFocusProxy(self.queue_panel.table)
+        self.annotations.finished.connect(self.setFocus)
+        self.queue_panel.finished.connect(self.setFocus)
+        self.plot.area.sought.connect(self.playback.play_from)
+        self._loader.loaded.connect(self._draw)
+        self._loader.failed.connect(self._explain_failure)
+        session.clip_changed.connect(self._change_clip)
+        for signal in (
+            session.queue_changed,
+            session.summary_changed,
+            session.scoring.state_changed,
+        ):
+            signal.connect(self._explain_emptiness)
+        self._change_clip()
+
+    def _lay_out(self) -> None:
+        self._stage.addWidget(self.notice)
+        self._stage.addWidget(self.plot)
+        self.file_name.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        caption = QHBoxLayout()
+        caption.setContentsMargins(AXIS_WIDTH, 0, COLOUR_BAR_WIDTH, 0)
+        caption.addWidget(self.file_name, 1)
+        caption.addWidget(self.place)
+        centre = styled(QFrame(), "card")
+        rows = QVBoxLayout(centre)
+        rows.setContentsMargins(8, 8, 8, 8)
+        rows.setSpacing(4)
+        rows.addLayout(caption)
+        rows.addWidget(self.overview)
+        rows.addWidget(self._stage, 1)
+        rows.addWidget(self.transport)
+        splitter = QSplitter(Qt.Orientation.Horizontal, childrenCollapsible=False, handleWidth=8)
+        splitter.addWidget(self.queue_panel)
+        splitter.addWidget(centre)
+        splitter.setStretchFactor(1, 1)
+        splitter.setSizes([QUEUE_WIDTH, QUEUE_WIDTH])
+        across = QHBoxLayout(self)
+        across.setContentsMargins(8, 8, 8, 4)
+        across.setSpacing(8)
+        across.addWidget(splitter, 1)
+        across.addWidget(self.verdict)
+
+    def judge(self, label: Label) -> None:
+        """Label the clip and move on. If the label cannot be saved, the clip stays."""
+        session, cursor = self.session, self.session.cursor
+        if session.clip_id is None:
+            return
+        self.annotations.save()
+        try:
+            session.label([session.clip_id], label)
+        except BirdcoreError as error:
+            session.jobs.failed.emit("The label was not saved", error)
+            return
+        if label != Label.NONE:
+            if not cursor.visiting and not cursor.upcoming(1):
+                session.say("That was the last clip of this queue. Press Q to choose another.")
+            cursor.step(1)
+
+    def wander(self, clips: int) -> None:
+        """To a neighbour in the recording, whether or not it is in the queue."""
+        if (clip := self.session.clip) and clip.id + clips in clip.recording.clip_ids:
+            self.session.go_to(clip.id + clips)
+
+    def save_image(self) -> None:
+        if self._stage.currentWidget() is not self.plot or (clip := self.session.clip) is None:
+            return
+        offer = Path.home() / f"{clip.path.stem}_{round(clip.start_seconds)}s.png"
+        dialog = QFileDialog(self, "Save the spectrogram", str(offer), "PNG image (*.png)")
+        dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
+        dialog.setDefaultSuffix("png")
+        dialog.fileSelected.connect(lambda name: self._write_image(Path(name)))
+        dialog.open()
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._loader.load()
+
+    def _write_image(self, path: Path) -> None:
+        try:
+            if path.suffix.lower() != ".png":
+                raise BirdcoreError("The image's name must end in .png.")
+            with replacing(path) as scratch:
+                if not self.plot.grab().save(str(scratch)):
+                    raise BirdcoreError(f"{path} cannot be written. Choose another folder.")
+        except (BirdcoreError, OSError) as error:
+            self.session.jobs.failed.emit("The image was not saved", error)
+        else:
+            self.session.say(f"Saved {path}")
+
+    def _change_clip(self) -> None:
+        clip = self.session.clip
+        self.boxes.select(None)
+        self.playback.rewind()
+        if self.isVisible():
+            self.session.player.stop()
+        self.transport.setEnabled(clip is not None)
+        self.file_name.setText(clip.recording.relative_path if clip else "")
+        self.file_name.setToolTip(tooltip(str(clip.path) if clip else ""))
+        self.place.clear()
+        if clip:
+            span = f"{position(clip.start_seconds)}–{position(clip.end_seconds)}"
+            self.place.setText(
+                f"{span} of {position(clip.recording.duration)} · {clip.rate / 1000:g} kHz"
+            )
+        self._loader.load()
+        self._explain_emptiness()
+
+    def _draw(self, view: ClipView, regions: Regions) -> None:
+        session = self.session
+        arrived = self.plot.view is None or self.plot.view.clip.id != view.clip.id
+        self.plot.set_colour_map(session.preferences.colour_map)
+        self.plot.show_clip(view, regions)
+        self.boxes.follow_project()
+        reason = "" if view.detection else "Shown once this target has a model"
+        self.plot.show_curve(
+            session.index.threshold,
+            hidden_because="Hidden while blind" if session.blind else reason,
+        )
+        if view.detection:
+            self.verdict.show_fresh_score(view.clip.id, view.detection.probability)
+        self._stage.setCurrentWidget(self.plot)
+        if arrived and session.preferences.autoplay and self.isVisible():
+            self.playback.play_from(None)
+
+    def _explain_failure(self, error: BaseException) -> None:
+        heading, text = "This clip cannot be shown", explain(error)
+        if isinstance(error, UnavailableAudio):
+            self.notice.say(
+                heading, text, "Relink moved audio…", partial(self.dialog_wanted.emit, "relink")
+            )
+        elif isinstance(error, ChangedAudio):
+            self.notice.say(heading, text, "Look for new recordings", self.session.scan)
+        else:
+            self.notice.say(heading, text)
+        self._stage.setCurrentWidget(self.notice)
+
+    def _explain_emptiness(self) -> None:
+        session, say = self.session, self.notice.say
+        if session.clip:
+            return
+        listing = session.cursor.listing
+        show_all = partial(session.cursor.show, Listing())
+        if not len(session.index) and session.scoring.job:
+            say("Looking for recordings…", "Clips appear as soon as they are found.")
+        elif not len(session.index) and session.summary.problems:
+            see = partial(self.dialog_wanted.emit, "problems")
+            say(
+                "None of these files could be used",
+                "The list of problems says why.",
+                "Show problems",
+                see,
+            )
+        elif not len(session.index):
+            formats = "BirdGUI reads WAV, FLAC, MP3, M4A and Ogg, in a folder and all below it."
+            say("No recordings here yet", formats, "Add a folder…", self.folder_wanted.emit)
+        elif listing.name == Order.VALIDATION:
+            hint = "Draw or enlarge the sample, and see what it shows, on the Results page."
+            say(
+                "No validation clips are waiting",
+                hint,
+                "Go to Results",
+                partial(session.show_page, "results"),
+            )
+        elif listing.filter != ClipFilter():
+            say("No clips match", "Loosen the filters or the search.", "Show all clips", show_all)
+        else:
+            say("This queue is empty", WHY_EMPTY.get(listing.name, ""), "Show all clips", show_all)
+        self._stage.setCurrentWidget(self.notice)
