@@ -57,9 +57,9 @@ def importing(
     if not plan.is_usable:
         raise BirdcoreError("Nothing could be imported.")
     say(f"Nothing was changed. It would give: {plan.summary}" if dry_run else plan.summary)
-    if plan.changes.conflicts or plan.changes.disputed_recordings:
+    if plan.changes.conflicts:
         say("Conflicts keep the project's label. Decide them in the window, or give --replace.")
-    if plan.problems or plan.changes.conflicts or plan.changes.disputed_recordings:
+    if plan.problems or plan.changes.conflicts:
         raise typer.Exit(PARTLY_DONE)
 
 
@@ -82,11 +82,10 @@ def _describe(plan: ImportPlan, limit: int | None) -> None:
     for conflict in changes.conflicts[:limit]:
         clip, target = plan.clip(conflict.clip_id), conflict.target
         verdicts = f"is {conflict.kept.word(target)}, not {conflict.other.word(target)}"
-        lines.append(f"Conflict: {clip.path} at {clip.start_seconds:g} s {verdicts}")
-    for recording in changes.disputed_recordings[:limit]:
-        lines.append(f"Conflict: {recording.path} has another label as a whole")
+        where = "as a whole" if conflict.whole_recording else f"at {clip.start_seconds:g} s"
+        lines.append(f"Conflict: {clip.path} {where} {verdicts}")
     for line in lines:
         say(line)
-    total = len(problems) + len(changes.conflicts) + len(changes.disputed_recordings)
+    total = len(problems) + len(changes.conflicts)
     if total > len(lines):
         say(f"... and {total - len(lines):,} more. To list them all, add --dry-run.")

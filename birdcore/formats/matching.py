@@ -22,6 +22,7 @@ class Match(NamedTuple):
     candidates: Sequence[Recording]  # several if the name is ambiguous
     shared_folders: int = 0
     other_folder: str = ""  # the first of the name's folders that the candidates are not in
+    elsewhere: bool = False  # that folder is another one of the project's
 
 
 class _Place(NamedTuple):
@@ -39,6 +40,10 @@ class _Tail:
     @cached_property
     def recordings(self) -> list[Recording]:
         return [place.recording for place in self.places]
+
+    @cached_property
+    def ending_here(self) -> list[Recording]:
+        return [place.recording for place in self.places if len(place.parts) == self.depth + 1]
 
     @cached_property
     def longer(self) -> dict[Hashable, "_Tail"]:
@@ -72,13 +77,13 @@ class Matcher:
         shared = 0
         while shared < len(folders) and (longer := tail.longer.get(folders[shared])):
             tail, shared = longer, shared + 1
-        if name.fingerprint:
-            return Match(tail.recordings, shared)
-        # Recorders on one schedule make the same file names: this one is from another site.
-        if not shared and folders and folders[0] in self._folders:
-            return Match([])
-        other_folder = folders[shared] if shared < len(folders) else ""
-        return Match(_spelt_most_alike(name, tail.recordings), shared, other_folder)
+        other_folder = "" if name.fingerprint or shared == len(folders) else folders[shared]
+        is_whole_path = shared == len(folders) and name.path.startswith("/")
+        recordings = (is_whole_path and tail.ending_here) or tail.recordings
+        # Recorders on one schedule make the same file names at every site.
+        elsewhere = not shared and other_folder in self._folders
+        elsewhere = elsewhere and other_folder not in tail.places[0].parts
+        return Match(_spelt_most_alike(name, recordings), shared, other_folder, elsewhere)
 
     @cached_property
     def _by_fingerprint(self) -> dict[Hashable, _Tail]:

@@ -1,6 +1,7 @@
 """Tables of files and labels: the `csv` export, the challenge's CSVs, and people's own sheets."""
 
 import re
+from functools import partial
 
 from birdcore.formats.matching import AUDIO_SUFFIX
 from birdcore.formats.meanings import verdict_meaning
@@ -26,37 +27,32 @@ _TIME_IN_OTHER_UNITS = re.compile(r"(start|begin)(time)?(ms|msec|min|minutes|sam
 
 def read(source: Source) -> LabelFile | None:
     found = LabelFile(source.path, "Spreadsheet")
-    tables = source.tables(lambda table: _is_header(table, source.label_column))
+    tables = source.tables(partial(_is_header, wanted=source.label_column))
+    if not tables and (headerless := source.tables(_is_file_and_label)):
+        for table in headerless:
+            _read_headerless(table, found)
+        return found
+    # Without a known label column, the user is offered the columns that there are.
+    tables = tables or source.tables(lambda table: table.column(*_FILE_COLUMNS) is not None)
+    tables = tables or source.tables(lambda table: table.is_first and _names_files(table))
     for table in tables:
         _read_table(source, table, found)
-    if tables:
-        return found
-    tables = source.tables(_is_file_and_label)
-    for table in tables:
-        _read_headerless(table, found)
-    if not tables and source.tables(_is_header_of_scores):
-        raise UnreadableLabels(
-            source.path,
-            "it holds a model's scores, and a score is never a label. "
-            "Put a person's verdicts in a column named “label”.",
-        )
     return found if tables else None
 
 
 def _is_header(table: Table, wanted: str | None) -> bool:
-    if any(map(AUDIO_SUFFIX.search, table.top)) or not _usual_labels(table, wanted):
-        return False
-    return _file_column(table) is not None
+    return bool(_usual_labels(table, wanted)) and _names_files(table)
 
 
-def _is_header_of_scores(table: Table) -> bool:
-    return table.column(*_FILE_COLUMNS) is not None and not _MODEL_COLUMNS.isdisjoint(table.keys)
+def _names_files(table: Table) -> bool:
+    return not any(map(AUDIO_SUFFIX.search, table.top)) and _file_column(table) is not None
 
 
 def _is_file_and_label(table: Table) -> bool:
-    file, label, *others = [*table.top, ""]
+    file, label, *others = table.top
+    is_audacity = table.separator == "\t" and re.fullmatch(r"\d+[.,]\d+", file)
     is_label = verdict_meaning(label, "bird") is not None
-    return bool(file) and is_label and table.is_first and not any(others)
+    return bool(file) and is_label and table.is_first and not (any(others) or is_audacity)
 
 
 def _file_column(table: Table) -> int | None:
@@ -99,6 +95,10 @@ def _read_table(source: Source, table: Table, found: LabelFile) -> None:
     ]
     usual = _usual_labels(table, source.label_column)
     label = table.choose_label_column(found, source.label_column, usual, choices)
+    if label is None:
+        scores = "" if _MODEL_COLUMNS.isdisjoint(table.keys) else ", and a score is never a label"
+        found.skip(0, f"it has no column named “label”{scores}. Choose the label column.")
+        return
     annotator, target = table.column("annotator", "observer"), table.column("target")
     if target is not None and any(map(str.isdecimal, table.sample(target))):
         target = None  # machine-learning tables use the word for a class number

@@ -25,6 +25,7 @@ class Conflict(NamedTuple):
     kept: Label
     other: Label
     annotator: str  # who gave the label from the file
+    whole_recording: bool = False  # then `clip_id` is its first clip
 
 
 @dataclass
@@ -34,7 +35,6 @@ class Changes:
     boxes: list[Box] = field(default_factory=list)
     suggestions: list[Suggestion] = field(default_factory=list)
     conflicts: list[Conflict] = field(default_factory=list)
-    disputed_recordings: list[Recording] = field(default_factory=list)
     labelled: int = 0  # clips that get their first label
     replaced: int = 0  # clips whose label changes
     agreeing: int = 0  # clips that keep their label, without conflict
@@ -66,9 +66,13 @@ def merge(
         present = project.labels.of_recordings(target) if target in targets else {}
         differing = {one: label for one, label in labels.items() if present.get(one) != label}
         disputed = set() if replace else differing.keys() & present.keys()
-        changes.disputed_recordings += [recordings[one] for one in sorted(disputed)]
+        annotator = annotator or UNNAMED
+        changes.conflicts += (
+            Conflict(recordings[one].first_clip, target, present[one], labels[one], annotator, True)
+            for one in sorted(disputed)
+        )
         if new := {one: label for one, label in differing.items() if one not in disputed}:
-            changes.whole_recordings[target, annotator or UNNAMED] = new
+            changes.whole_recordings[target, annotator] = new
 
     if placing.boxes:
         changes.boxes = _new_regions(placing.boxes, project.boxes.all(), recordings)

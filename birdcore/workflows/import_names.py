@@ -25,7 +25,7 @@ class Miss(NamedTuple):
             first, second, *others = (one.path for one in self.candidates[:3])
             return f"could be {first} or {second}{' or others' if others else ''}"
         if self.candidates:
-            return f"is probably not {self.candidates[0].path}, which other rows also fit"
+            return f"is probably not {self.candidates[0].path}, which is in another folder"
         return "is not a recording of this project"
 
     def __str__(self) -> str:
@@ -42,13 +42,13 @@ def match_names(
 ) -> tuple[dict[AudioName, Recording], list[Miss]]:
     """`with_unmarked` also looks for the recordings of tables in which nothing is marked."""
     rows: Counter[AudioName] = Counter()
-    named_in: dict[AudioName, Path] = {}
+    named_in: dict[AudioName, LabelFile] = {}
     for file in files:
         names = Counter(one.audio for one in file.entries())
         names.update({one.ends_in: 0 for one in file.annotations if one.ends_in})
         names.update(dict.fromkeys(file.annotated if with_unmarked else (), 0))
         rows.update(names)
-        named_in.update(dict.fromkeys(names, file.path))
+        named_in.update(dict.fromkeys(names, file))
 
     matcher, matches = Matcher(recordings), {}
     for done, name in enumerate(rows):
@@ -59,19 +59,19 @@ def match_names(
 
     found, misses = {}, []
     for name, match in matches.items():
-        if len(match.candidates) == 1 and name not in doubtful:
+        if len(match.candidates) == 1 and not match.elsewhere and name not in doubtful:
             found[name] = match.candidates[0]
         else:
-            misses.append(Miss(name, named_in[name], rows[name], match.candidates))
+            misses.append(Miss(name, named_in[name].path, rows[name], match.candidates))
     return found, misses
 
 
-def _outmatched(matches: Mapping[AudioName, Match], files: Mapping[AudioName, Path]) -> set:
-    """With only north/a.wav in the project, south/a.wav in the same import is another file."""
+def _outmatched(matches: Mapping[AudioName, Match], files: Mapping[AudioName, LabelFile]) -> set:
+    """With only north/a.wav in the project, south/a.wav in a file of the same kind is not it."""
     rivals = defaultdict(list)
     for name, match in matches.items():
         if len(match.candidates) == 1:
-            rivals[match.candidates[0].id].append(name)
+            rivals[match.candidates[0].id, files[name].format].append(name)
     doubtful = set()
     for names in rivals.values():
         if len(names) == 1:
@@ -80,9 +80,11 @@ def _outmatched(matches: Mapping[AudioName, Match], files: Mapping[AudioName, Pa
         folders = defaultdict(set)
         for name in names:
             if matches[name].shared_folders == best:
-                folders[files[name]].add(matches[name].other_folder)
+                folders[files[name].path].add(matches[name].other_folder)
         for name in names:
-            _, shared, other_folder = matches[name]
-            if other_folder and (shared < best or (not best and len(folders[files[name]]) > 1)):
+            _, shared, other_folder, _ = matches[name]
+            if other_folder and (
+                shared < best or (not best and len(folders[files[name].path]) > 1)
+            ):
                 doubtful.add(name)
     return doubtful

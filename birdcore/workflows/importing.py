@@ -66,7 +66,7 @@ class ImportPlan:
             "Boxes": len(changes.boxes),
             "Suggestions": len(changes.suggestions),
             "Already the same": changes.agreeing,
-            "Conflicts": len(changes.conflicts) + len(changes.disputed_recordings),
+            "Conflicts": len(changes.conflicts),
         }
         counted = [f"{name}: {count:,}." for name, count in counts.items() if count]
         return " ".join(counted if changes else ["Nothing new to import.", *counted])

@@ -149,6 +149,9 @@ class ImportPreview(QTabWidget):
             "These are left out. The rest can be imported.",
             {"File": 150, "Row": 55, "Why": 0},
         )
+        self._reason = plain_label(wrap=True)
+        self.unusable.buttons.insertWidget(0, self._reason, 1)
+        self.unusable.view.selectionModel().selectionChanged.connect(self._show_whole_reason)
         self._listings = (self.words, self.misses, self.conflicts, self.unusable)
         for listing in self._listings:
             self.addTab(listing, listing.title)
@@ -162,8 +165,8 @@ class ImportPreview(QTabWidget):
         def conflict(one: Conflict) -> list[str]:
             verdicts = (marked_title(label, one.target) for label in (one.kept, one.other))
             clip = plan.clip(one.clip_id)
-            where = [clip.recording.relative_path, position(clip.start_seconds)]
-            return [*where, *verdicts, one.annotator]
+            at = "Whole" if one.whole_recording else position(clip.start_seconds)
+            return [clip.recording.relative_path, at, *verdicts, one.annotator]
 
         self.words.list(plan.placing.words.most_common(), word)
         self.misses.list(plan.misses, _miss_cells)
@@ -176,6 +179,9 @@ class ImportPreview(QTabWidget):
         if not self.isTabEnabled(current):
             current = next(filter(self.isTabEnabled, range(self.count())), 0)
         self.setCurrentIndex(current)
+
+    def _show_whole_reason(self) -> None:
+        self._reason.setText("".join(map(str, self.unusable.selected()[:1])))
 
     def _choose_meaning(self, meaning: Meaning) -> None:
         self.meaning_chosen.emit([word for word, _ in self.words.selected()], meaning)
@@ -199,7 +205,7 @@ def _miss_cells(miss: Miss) -> list[str]:
     if len(miss.candidates) > 1:
         why = f"{len(miss.candidates):,} recordings have this name"
     elif miss.candidates:
-        why = "Other rows fit the same recording"
+        why = "Its namesake is in another folder"
     return [miss.name.path, f"{miss.rows:,}", why]
 
 

@@ -77,6 +77,7 @@ class ImportDialog(WorkingDialog):
         self.body.addWidget(self._pages, 1)
         self.body.addLayout(self._build_options())
         self._show(None)
+        self.choose_files.setFocus()
 
     def choose(self, paths: Sequence[Path]) -> None:
         self._paths = list(paths)
@@ -158,7 +159,7 @@ class ImportDialog(WorkingDialog):
         self.summary.setVisible(plan is not None)
         self._pages.setCurrentIndex(plan is not None)
         files = plan.files if plan else []
-        disagrees = plan and (plan.changes.conflicts or plan.changes.disputed_recordings)
+        disagrees = plan and plan.changes.conflicts
         for control, wanted in (
             (self.label_column, any(file.label_choices for file in files)),
             (self.annotator, files),
@@ -179,12 +180,15 @@ class ImportDialog(WorkingDialog):
             return
         used = {file.label_column for file in plan.files} - {""}
         self.label_column.clear()
-        self.label_column.addItem(f"{AUTOMATIC} ({', '.join(sorted(used)) or 'none found'})", None)
+        self.label_column.addItem(
+            f"{AUTOMATIC} ({', '.join(sorted(used)) or 'none found: choose one'})", None
+        )
         for name in dict.fromkeys(name for file in plan.files for name in file.label_choices):
             self.label_column.addItem(name, name)
 
     def _imported(self, plan: ImportPlan) -> None:
         self.session.reload()
         self.session.say(f"Imported. {plan.summary} Undo takes it all back.")
-        if any(conflict.target == self.session.target for conflict in plan.changes.conflicts):
+        on_clips = (one.target for one in plan.changes.conflicts if not one.whole_recording)
+        if self.session.target in on_clips:
             self.session.review_queue(Order.CONFLICTS)

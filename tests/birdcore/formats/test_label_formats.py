@@ -50,6 +50,11 @@ def test_a_file_that_names_no_recording_is_about_its_namesake(read, tmp_path, na
     assert (found.annotations + found.guesses)[0].audio.path == str(tmp_path / recording)
 
 
+def test_an_audacity_label_without_text_is_not_a_file_and_its_verdict(read):
+    assert read("0.000000\t1.000000\t\n").annotations[0].span == (0, 1)
+    assert read("55\t1\n").verdicts[0].audio.path == "55"
+
+
 def test_the_label_column_is_the_first_usual_one_in_use_or_the_one_asked_for(read):
     table = f"{RAVEN}\tAnnotation\tSpecies\tWho\n1\tSpectrogram 1\t1\t5\t6\t0\t9\t\tWren\tAnn\n"
     assert read(table).annotations[0].text == "Wren"

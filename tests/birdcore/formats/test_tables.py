@@ -93,7 +93,15 @@ def test_a_stray_quotation_mark_never_swallows_rows(read):
     assert len(read(CLEAN.replace("bird", '"bird').replace(",", "\t")).verdicts) == 2
 
 
+@pytest.mark.parametrize("scores", ["ID,Predicted\n0,1\n", "path,probability\na.wav,1\n"])
+def test_a_score_is_never_a_label(read, scores):
+    found = read(scores)
+    assert found.verdicts == found.label_choices == []
+    assert "never a label" in found.unused[0].reason
+
+
 def test_the_user_can_name_the_label_column(read):
+    assert read("Datei;Vogel\na.wav;ja\n").label_choices == ["Vogel"]
     found = read("file,Anna,Ben\na.wav,1,0\n", label_column="ben")
     assert (rows(found), found.label_choices) == ([("a.wav", None, "0")], ["Anna", "Ben"])
 
@@ -102,8 +110,6 @@ def test_the_user_can_name_the_label_column(read):
     ("content", "cause"),
     [
         ("", "empty"),
-        ("ID,Predicted\n0,1\n1,0.2\n", "never a label"),
-        ("path,start,end,probability\na.wav,0,10,1\n", "never a label"),
         ("file,start,label\na.wav,20,bird\n", "both"),
         ("file,start (ms),end (ms),label\na.wav,0,20,bird\n", "in seconds"),
         ("one,two\nthree,four\n", "column named"),

@@ -1,5 +1,6 @@
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 from hypothesis import given
@@ -82,6 +83,7 @@ def test_a_programs_detections_become_suggestions_and_never_labels(project, shee
 def test_bird_on_a_whole_long_file_names_no_clip_but_no_bird_clears_them_all(project, sheet):
     sheet("file,bird", "north/dawn.wav,yes", "dusk,TRUE", "south/dawn,0", "7,unsure")
     assert labels_of(project) == ".... B NN U"
+    assert sheet("file,bird", "north/dawn.wav,unsure").changes.conflicts[0].whole_recording
     assert project.labels.of_recordings() == {1: Label.PRESENT}
 
 
@@ -96,7 +98,8 @@ def test_no_bird_needs_the_whole_clip_in_one_row_or_several(project, sheet):
     ("rows", "reason"),
     [
         (["dawn.wav,0,10,bird"], "could be"),
-        (["south/dusk.wav,0,10,bird"], "not a recording of this project"),
+        (["noon.wav,0,10,bird"], "not a recording of this project"),
+        (["south/dusk.wav,0,10,bird"], "in another folder"),
         (["east/dusk.wav,0,10,bird", "west/dusk.wav,0,10,bird"], "probably not"),
         (["dusk.wav,50,60,bird"], "only 10 s long"),
         (["dusk.wav,0,10,perhaps"], "not a label"),
@@ -112,6 +115,12 @@ def test_nothing_doubtful_is_guessed(project, sheet, rows, reason):
 def test_paths_from_another_machine_match_by_their_longest_end(project, sheet):
     sheet(CLIPS, r"E:\2024/SOUTH\Dawn.WAV,10,20,bird", "/mnt/card/dusk.mp3,0,10,no")
     assert labels_of(project) == ".... N .B ."
+
+
+def test_a_whole_path_is_not_confused_with_a_longer_one(tmp_path):
+    with project_of(tmp_path / "p", {"a/x.wav": 5, "old/a/x.wav": 5}, Path("/")) as project:
+        import_labels(project, [write(tmp_path / "labels.csv", "/a/x.wav,1")])
+        assert labels_of(project) == "B ."
 
 
 def test_the_user_settles_an_ambiguous_name(project, sheet):
@@ -188,6 +197,7 @@ def test_a_box_marks_exactly_the_clips_that_it_lies_in(project, table, start, le
 
 KILLED_IMPORT = """
 import sys
+from pathlib import Path
 from birdcore.progress import Progress
 from birdcore.project.project import Project
 from birdcore.workflows.importing import import_labels
