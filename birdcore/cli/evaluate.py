@@ -20,7 +20,7 @@ def evaluate(
     ] = None,
     against: Annotated[
         str | None,
-        typer.Option(metavar="NAME", help="By default, the active model, or the one it came from."),
+        typer.Option(metavar="NAME", help="By default, the active model, or the one it replaced."),
     ] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON, with the curves.")] = False,
     target: TargetOption = BIRD,

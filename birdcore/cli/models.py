@@ -11,6 +11,7 @@ from birdcore.formats.csv_writer import save_csv
 from birdcore.project.models import StoredModel
 from birdcore.project.project import Project
 from birdcore.project.targets import BIRD
+from birdcore.wording import counted
 from birdcore.workflows.models import add_model_file, save_model, use_model
 from birdcore.workflows.score import score_project
 
@@ -50,7 +51,7 @@ def models(
         header = ("name", "active", "added", "id", "note")
         save_csv(None, header, map(_row, project.models.all(target)))
     if failed:
-        say(f"{failed:,} recording(s) could not be rescored. See `birdcore problems`.")
+        say(f"{counted(failed, 'recording')} could not be rescored. See `birdcore problems`.")
         raise typer.Exit(PARTLY_DONE)
 
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from birdcore.project.project import Project
 from birdcore.project.sites import Site
 
+SYNTHETIC = "synthetic"  # the project setting that marks the demo
 _CURRENT = "FROM recordings WHERE state != 'changed'"
 
 

@@ -41,6 +41,7 @@ class Activity:
     seconds: np.ndarray  # listening effort
     detected: np.ndarray
     sites: dict[int, Site]  # in the order in which to show them
+    unscored: int = 0  # clips of the whole project that the model has not reached
 
     def at_site(self, site_id: int) -> "Activity":
         columns = ("clip_ids", "site_ids", "utc", "local", "seconds", "detected")

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -15,16 +15,20 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 RATE = "Detections per recorded hour"
+NIGHT = "#1b242c"
 COUNTS = ("recorded_hours", "detections", "detections_per_hour")
 CLOCK_TICKS = range(0, 25, 3), [f"{hour:02}:00" for hour in range(0, 25, 3)]
-NO_CLIPS = "No clip has a probability or a label yet. Add recordings and let scoring run."
+NO_CLIPS = (
+    "No clip has a probability or a label yet. Add recordings and let scoring run. "
+    "For a target of your own, label some clips and press Retrain."
+)
 NO_TIMES = (
     "These recordings have no known start time, in their metadata or their file names "
     "(such as 20240501_053000.wav). Sites can still be compared."
 )
 NO_SUNRISE = (
     "No recording has a sunrise to count from. Give each site its coordinates and time zone "
-    "in Edit sites. Days of midnight sun or polar night have no sunrise."
+    "under Project > Sites. Days of midnight sun or polar night have no sunrise."
 )
 
 
@@ -114,6 +118,7 @@ def sites(activity: Activity) -> Chart:
     caption = (
         f"{RATE} at each site. Sites compare fairly if they recorded at the same times of day."
     )
+    caption += _left_out(activity, tally, "no site")
     names = [site.name for site in activity.sites.values()]
     x_axis = partial(drawing.name_axis, names=names)
     return _bars(activity, tally, "Sites", caption, "site", [(n, n) for n in names], x_axis)
@@ -198,7 +203,10 @@ def duration(hours: float) -> str:
 
 def _left_out(activity: Activity, tally: Tally, reason: str) -> str:
     seconds = activity.seconds[tally.cell < 0].sum(dtype=float)
-    return f" Left out: {duration(seconds / HOUR)} with {reason}." if seconds else ""
+    remark = f" Left out: {duration(seconds / HOUR)} with {reason}." if seconds else ""
+    if activity.unscored:
+        remark += f" Incomplete: {activity.unscored:,} of the project's clips are not scored."
+    return remark
 
 
 def _clock_hour(hour: int) -> str:
@@ -213,8 +221,8 @@ def _draw_sun(axes: "Axes", hours: np.ndarray, name: str, colour: str) -> None:
         return
     x, y = (np.arange(2 * len(hours)) + 1) // 2, hours.repeat(2)
     first = np.isnan(y).argmin()
-    look: dict[str, Any] = {"color": colour}
-    look["path_effects"] = [withStroke(linewidth=3, foreground="#1b242c")]
-    axes.annotate(name, (x[first], y[first]), (5, 4), textcoords="offset points", **look)
+    tag = axes.annotate(name, (x[first], y[first]), (8, 0), textcoords="offset points", va="center")
+    tag.set(color=colour, size=8, bbox={"boxstyle": "round", "color": NIGHT})
     wraps = np.flatnonzero(np.abs(np.diff(y)) > 12) + 1
-    axes.plot(np.insert(x, wraps, x[wraps]), np.insert(y, wraps, np.nan), **look)
+    [line] = axes.plot(np.insert(x, wraps, x[wraps]), np.insert(y, wraps, np.nan), color=colour)
+    line.set_path_effects([withStroke(linewidth=3, foreground=NIGHT)])

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from birdcore.audio.clips import CLIP_SECONDS
 from birdcore.results import drawing, metrics
 from birdcore.results.canvas import Chart, Ink, NothingToShow
 from birdcore.results.interval import Interval
@@ -16,11 +17,12 @@ from birdcore.results.summary import as_json
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-NEIGHBOUR_SECONDS = 30  # a clip that starts this near a training clip often holds the same singer
-
 
 class TrainingClips:
-    """Answers whether a clip is, or lies near, one of the clips named by `clip_key`s."""
+    """Answers whether a clip is one of those named by `clip_key`s, or touches one.
+
+    A sound can run across the edge between two clips.
+    """
 
     def __init__(self, keys: Iterable[str]) -> None:
         self._starts: dict[str, list[int]] = defaultdict(list)
@@ -32,7 +34,7 @@ class TrainingClips:
     def near(self, fingerprint: str, starts: np.ndarray, rate: int) -> np.ndarray:
         if fingerprint not in self._starts:
             return np.zeros(len(starts), bool)
-        trained, reach = np.sort(self._starts[fingerprint]), NEIGHBOUR_SECONDS * rate
+        trained, reach = np.sort(self._starts[fingerprint]), CLIP_SECONDS * rate
         return trained.searchsorted(starts + reach, "right") > trained.searchsorted(starts - reach)
 
 
@@ -70,7 +72,7 @@ class Performance:
 @dataclass(frozen=True)
 class Comparison:
     clip_ids: np.ndarray
-    left_out: int  # labelled clips in or near either model's training data
+    left_out: int  # labelled clips in or next to either model's training data
     unreadable: int
     new: Performance
     old: Performance | None
@@ -94,7 +96,7 @@ class Comparison:
             f"{present:,} with the target, {len(self.clip_ids) - present:,} without."
         ]
         if self.left_out:
-            parts.append(f"{self.left_out:,} in or near the training data are left out.")
+            parts.append(f"{self.left_out:,} in or next to the training data are left out.")
         if self.unreadable:
             parts.append(f"{self.unreadable:,} could not be read.")
         if self.new.auc is None:

@@ -6,8 +6,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
 
-from jinja2 import Environment, StrictUndefined
-
 from birdcore.files import resource
 from birdcore.project.columns import storable
 from birdcore.project.equipment import Equipment
@@ -17,6 +15,7 @@ from birdcore.results.activity import position_of
 from birdcore.results.activity_charts import duration
 from birdcore.results.canvas import Chart
 from birdcore.results.summary import Estimates
+from birdcore.wording import counted
 
 MOST_PROBLEMS_SHOWN = 100
 
@@ -57,6 +56,8 @@ Drawn = Sequence[tuple[Chart, bytes]]  # each chart with its SVG
 
 
 def report_html(report: Report, estimates: Drawn, activity: Drawn, not_drawn: Sequence[str]) -> str:
+    from jinja2 import Environment, StrictUndefined
+
     def figures(drawn: Drawn) -> list[dict[str, str]]:
         return [
             {"title": chart.title, "caption": chart.caption, "svg": b64encode(svg).decode()}
@@ -93,19 +94,19 @@ def _recordings(report: Report) -> list[str]:
     rates = ", ".join(f"{rate / 1000:g}" for rate in report.equipment.rates)
     recorders = len(report.equipment.recorders)
     sentences = [
-        f"We analysed {duration(report.hours)} of {kind} in {_counted(recordings, 'recording')} "
-        f"made at {_counted(sites, 'site')}{when}, sampled at {rates} kHz"
-        + (f" by {_counted(recorders, 'identified recorder')}." if recorders else ".")
+        f"We analysed {duration(report.hours)} of {kind} in {counted(recordings, 'recording')} "
+        f"made at {counted(sites, 'site')}{when}, sampled at {rates} kHz"
+        + (f" by {counted(recorders, 'identified recorder')}." if recorders else ".")
     ]
     if unusable := sum(problem.kind == "unreadable" for problem in report.problems):
-        sentences.append(f"We left out {_counted(unusable, 'file')} that could not be read.")
+        sentences.append(f"We left out {counted(unusable, 'file')} that could not be read.")
     return sentences
 
 
 def _detection(report: Report) -> list[str]:
     estimates, card = report.estimates, dict(report.card)
-    cut = f"BirdGUI {report.version} cut the audio into {_counted(estimates.clips, 'clip')} of 10 s"
-    labels = _counted(sum(row.labels for row in report.effort), "clip")
+    cut = f"BirdGUI {report.version} cut the audio into {counted(estimates.clips, 'clip')} of 10 s"
+    labels = counted(sum(row.labels for row in report.effort), "clip")
     if not card:
         return [f"{cut}. Labels on {labels} were the only source of detections."]
     sentences = [
@@ -113,9 +114,9 @@ def _detection(report: Report) -> list[str]:
         f"neural network on log-mel spectrograms (model “{card['Name']}”, {card['Identifier']})."
     ]
     if report.unscored:
-        sentences.append(f"Scoring had not reached {_counted(report.unscored, 'clip')}.")
+        sentences.append(f"Scoring had not reached {counted(report.unscored, 'clip')}.")
     if estimates.stale:
-        sentences.append(f"An earlier model had scored {_counted(estimates.stale, 'clip')}.")
+        sentences.append(f"An earlier model had scored {counted(estimates.stale, 'clip')}.")
     return [
         *sentences,
         f"A probability of {estimates.threshold:g} or more counted as a detection, and labels "
@@ -128,7 +129,7 @@ def _validation(estimates: Estimates) -> list[str]:
     if estimates.presence is None:
         return ["No validation sample was reviewed, so presence and accuracy were not estimated."]
     sentences = [
-        f"We drew a random sample of {_counted(estimates.sampled, 'clip')}, stratified by score "
+        f"We drew a random sample of {counted(estimates.sampled, 'clip')}, stratified by score "
         f"and site, and used the labels of {estimates.answered:,}, weighted by the inverse of "
         "their inclusion probabilities. Intervals are 95% profile-likelihood intervals for a "
         "stratified sample, with a finite-population correction.",
@@ -138,7 +139,7 @@ def _validation(estimates: Estimates) -> list[str]:
     if estimates.if_unsure_absent and estimates.if_unsure_present:
         least, most = estimates.if_unsure_absent.estimate, estimates.if_unsure_present.estimate
         sentences.append(
-            f"We treated {_counted(estimates.unsure, 'unsure clip')} as missing at random within "
+            f"We treated {counted(estimates.unsure, 'unsure clip')} as missing at random within "
             f"strata; counted as absent or as present, they give {least:.1%} or {most:.1%}."
         )
     precision, recall = estimates.precision_and_recall
@@ -148,7 +149,3 @@ def _validation(estimates: Estimates) -> list[str]:
             f"and its recall {recall.as_percent()}."
         )
     return sentences
-
-
-def _counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"

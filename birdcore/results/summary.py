@@ -11,6 +11,7 @@ from birdcore.project.targets import BIRD
 from birdcore.results.estimates import THRESHOLDS, Accuracy
 from birdcore.results.interval import Interval
 from birdcore.results.validation import Validation
+from birdcore.wording import counted
 
 MARGINS = (0.1, 0.05, 0.03, 0.02, 0.01, 0.005)
 
@@ -72,7 +73,7 @@ class Estimates:
             )
         if early := self.sampled - self.waiting - self.answered - self.unsure:
             notes.append(
-                f"{early:,} sampled clip(s) got a label in other work, which favours some clips. "
+                f"{counted(early, 'sampled clip')} got a label in other work, which may be biased. "
                 "Each counts once the review of the sample has reached it."
             )
         if self.presence and self.covered < self.clips:
@@ -82,8 +83,8 @@ class Estimates:
             )
         if self.presence and self.stale:
             notes.append(
-                f"{self.stale:,} clip(s) still have an older model's score. Until they are "
-                "rescored, precision and recall describe that mixture."
+                f"An older model scored {counted(self.stale, 'clip')}. Until rescoring "
+                "ends, precision and recall describe that mixture."
             )
         return notes
 

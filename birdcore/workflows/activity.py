@@ -25,4 +25,5 @@ def activity_of(project: Project, index: ClipIndex, *, confirmed_only: bool = Fa
         index.effort[rows],
         (index.label if confirmed_only else verdict)[rows] == Label.PRESENT,
         {site.id: site for site in located_sites(project) if site.id in in_use},
+        unscored=int(np.count_nonzero(verdict == Label.NONE)),
     )

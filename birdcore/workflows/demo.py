@@ -11,6 +11,7 @@ import soundfile
 
 from birdcore.files import replacing
 from birdcore.progress import Progress
+from birdcore.project.equipment import SYNTHETIC
 from birdcore.project.project import Project
 from birdcore.training.synthetic import bird_call, other_sound
 from birdcore.workflows.export_places import explaining_write_errors
@@ -18,7 +19,6 @@ from birdcore.workflows.opening import projects_folder
 from birdcore.workflows.scan import scan
 
 NAME = "Demo (synthetic sounds)"
-SYNTHETIC = "synthetic"  # the project setting that marks it
 RATE = 16_000
 CLIP = 10 * RATE
 ZONE = "Europe/London"

@@ -53,7 +53,7 @@ def evaluate(
 
 
 def baseline(project: Project, model: StoredModel) -> StoredModel | None:
-    """What to compare a model with: the active one or, if it is that, the one it came from."""
+    """What to compare a model with: the active one or, if it is that, the one it replaced."""
     return (
         predecessor(project, model.target) if model.active else project.models.active(model.target)
     )

@@ -1,6 +1,5 @@
 """Switching between a project's models, and passing one to or from a colleague."""
 
-from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
@@ -26,14 +25,12 @@ def chosen_model(project: Project, name: str | None, target: str = BIRD) -> Stor
 
 
 def predecessor(project: Project, target: str = BIRD) -> StoredModel | None:
-    """The model to roll back to: the active one's parent, or else the version before it."""
+    """The model to roll back to: the one that the active model replaced, or the one before it."""
     if (active := project.models.active(target)) is None:
         return None
     earlier = [one for one in project.models.all(target) if one.id < active.id]
-    with suppress(BirdcoreError):  # a damaged model is the best of reasons to roll back
-        parent = active.load().card.parent
-        earlier = [one for one in earlier if one.name == parent] or earlier
-    return earlier[-1] if earlier else None
+    replaced = project.settings.get(f"model {active.id} replaced")
+    return next((one for one in earlier if one.id == replaced), earlier[-1] if earlier else None)
 
 
 def use_model(project: Project, name: str, target: str = BIRD) -> StoredModel:

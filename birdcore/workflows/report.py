@@ -13,7 +13,7 @@ from birdcore.errors import BirdcoreError
 from birdcore.formats.csv_writer import save_csv
 from birdcore.progress import Progress
 from birdcore.project.clips import ClipIndex
-from birdcore.project.equipment import equipment, located_sites
+from birdcore.project.equipment import SYNTHETIC, equipment, located_sites
 from birdcore.project.label import Label
 from birdcore.project.project import Project
 from birdcore.project.zones import DAY
@@ -25,7 +25,6 @@ from birdcore.results.history import save_detection_history
 from birdcore.results.report import Drawn, Report, SiteEffort, report_html
 from birdcore.results.sun import HOUR, as_date
 from birdcore.workflows.activity import activity_of
-from birdcore.workflows.demo import SYNTHETIC
 from birdcore.workflows.estimate import estimate
 from birdcore.workflows.export_places import check_destination, explaining_write_errors, filling
 from birdcore.workflows.validation import validation_of

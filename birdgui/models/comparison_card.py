@@ -3,15 +3,15 @@
 from functools import partial
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QComboBox, QFrame, QGridLayout, QPushButton, QSizePolicy
+from PySide6.QtWidgets import QComboBox, QFrame, QGridLayout, QPushButton
 
 from birdcore.results.comparison import Comparison, Performance, precision_recall_chart, roc_chart
+from birdcore.wording import counted
 from birdgui.jobs import Jobs
 from birdgui.messages import plain_label, tooltip
 from birdgui.results.chart_view import ChartView
 from birdgui.results.live_page import fill_card, row
 from birdgui.theme import styled
-from birdgui.wording import counted
 
 COLUMNS = {
     "Model": "",
@@ -35,13 +35,13 @@ class ComparisonCard(QFrame):
 
         table = QGridLayout()
         table.setHorizontalSpacing(22)
-        table.setColumnStretch(0, 1)
+        table.setColumnStretch(len(COLUMNS), 1)
         self.cells = [[plain_label() for _ in COLUMNS] for _ in range(2)]
         self._headings = [plain_label(name, "section") for name in COLUMNS]
         for heading, hint in zip(self._headings, COLUMNS.values(), strict=True):
             heading.setToolTip(tooltip(hint))
         for line, labels in enumerate([self._headings, *self.cells]):
-            labels[0].setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+            labels[0].setMaximumWidth(220)
             table.addWidget(labels[0], line, 0)
             for column, label in enumerate(labels[1:], 1):
                 table.addWidget(label, line, column, Qt.AlignmentFlag.AlignRight)

@@ -203,7 +203,9 @@ class ModelsPage(LivePage):
         assert model
         suggestion = model.name + SUFFIX
         if name := QFileDialog.getSaveFileName(self, "Save the model", suggestion, FILE_FILTER)[0]:
-            path = Path(name if name.lower().endswith(SUFFIX) else name + SUFFIX)
+            # The dialog asked about replacing the name as typed, not the completed one.
+            keep = name.lower().endswith(SUFFIX) or Path(name + SUFFIX).exists()
+            path = Path(name if keep else name + SUFFIX)
             self._session.jobs.run(
                 "Saving the model",
                 lambda _: save_model(project, model.name, path, model.target),

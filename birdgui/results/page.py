@@ -1,6 +1,7 @@
 """The Results page: estimates, the threshold, activity, and saving them."""
 
 from collections.abc import Callable
+from datetime import datetime
 from pathlib import Path
 
 import numpy as np
@@ -127,8 +128,8 @@ class ResultsPage(LivePage):
 
     def _save_figure(self) -> None:
         project, make = self._session.project, self.charts.maker(for_paper=True)
-        if folder := QFileDialog.getExistingDirectory(self, "Choose a folder for the figure"):
-            self._save("figure", Path(folder), lambda _: save_figure(project, make(), Path(folder)))
+        if folder := self._new_folder("figure"):
+            self._save("figure", folder, lambda _: save_figure(project, make(), folder))
 
     def _save_history(self) -> None:
         project, index = self._session.project, self._session.index
@@ -140,12 +141,17 @@ class ResultsPage(LivePage):
 
     def _save_report(self) -> None:
         project, index = self._session.project, self._session.index
-        if folder := QFileDialog.getExistingDirectory(self, "Choose a folder for the report"):
+        if folder := self._new_folder("report"):
             self._session.jobs.run(
                 "Saving the report",
-                lambda progress: save_report(project, index, Path(folder), progress),
+                lambda progress: save_report(project, index, folder, progress),
                 self._show_report,
             )
+
+    def _new_folder(self, what: str) -> Path | None:
+        """Several files are written, so they get a folder where they can replace nothing."""
+        parent = QFileDialog.getExistingDirectory(self, f"Choose where to save the {what}")
+        return Path(parent, f"BirdGUI {what} {datetime.now():%Y-%m-%d %H%M%S}") if parent else None
 
     def _save(self, what: str, place: Path, work: Callable[[Progress], None]) -> None:
         self._session.jobs.run(

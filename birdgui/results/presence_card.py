@@ -5,10 +5,10 @@ from PySide6.QtWidgets import QComboBox, QFrame, QPushButton, QSpinBox, QVBoxLay
 
 from birdcore.results.sampling import default_size
 from birdcore.results.summary import MARGINS, Estimates
+from birdcore.wording import counted
 from birdgui.messages import plain_label
 from birdgui.results.live_page import fill_card, row
 from birdgui.theme import styled
-from birdgui.wording import counted
 
 
 class PresenceCard(QFrame):

@@ -134,6 +134,7 @@ def test_labels_override_scores_and_only_listening_with_a_verdict_is_effort(tmp_
             project.labels.add([clip_id], label)
         activity = activity_of(project, ClipIndex(project))
         assert activity.detected.tolist() == [False, True, True]
+        assert activity.unscored == 1
         assert activity.by_site().hours == pytest.approx(22 / 3600)
         assert activity.sites[one.site_id].latitude == 5
         assert activity_of(project, ClipIndex(project), confirmed_only=True).detected.sum() == 1
