@@ -8,7 +8,7 @@ from logging.handlers import RotatingFileHandler
 from pathlib import Path
 from types import TracebackType
 
-from PySide6.QtCore import QTimer
+from PySide6.QtCore import QLoggingCategory, QTimer
 from PySide6.QtWidgets import QApplication
 
 from birdgui import messages, theme
@@ -40,6 +40,7 @@ def main(arguments: list[str] | None = None) -> int:
 
 def create_application() -> QApplication:
     app = QApplication(sys.argv[:1])
+    QLoggingCategory.setFilterRules("qt.multimedia.*.info=false")
     app.setApplicationName("BirdGUI")
     app.setDesktopFileName("birdgui")
     app.setWindowIcon(theme.app_icon())

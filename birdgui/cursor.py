@@ -44,6 +44,10 @@ class Cursor(QObject):
         return bool(self.clip) and self.clip_id != self._clip_at(self.position)
 
     @property
+    def building(self) -> bool:
+        return self._builder.busy
+
+    @property
     def clip_id(self) -> int | None:
         return self.clip.id if self.clip else None
 
@@ -112,7 +116,7 @@ class Cursor(QObject):
         self._session.project.settings.set(BOOKMARK, self._bookmark())
 
     def _catch_up(self, *, by_itself: bool) -> None:
-        if self._builder.busy:
+        if self.building:
             self._behind = True
         elif by_itself:
             self.show(self.listing, stay=True)

@@ -116,9 +116,7 @@ def _view(window: "MainWindow") -> QMenu:
 
 def _help(window: "MainWindow") -> QMenu:
     def show_keys() -> None:
-        if window.workspace:
-            window.workspace.page("grid")  # which fills its menu
-        KeysDialog(window.menus, window).open()
+        KeysDialog([menu for menu in window.menus if menu.menuAction().isVisible()], window).open()
 
     def add_launcher() -> None:
         from birdgui.launcher import install_launcher

@@ -117,9 +117,8 @@ class RetrainPanel(QFrame):
             f"Fold {number}: accuracy {fold.accuracy:.1%}, AUC {fold.auc:.3f}"
             for number, fold in enumerate(outcome.fold_results, 1)
         ]
-        fate = "is now in use" if outcome.activated else "is kept, but not in use"
         lines = filter(None, [outcome.explanation, " · ".join(folds)])
-        self._conclude(f"The new model, {outcome.model_name}, {fate}", "\n".join(lines))
+        self._conclude(f"Training finished: {outcome.model_name}", "\n".join(lines))
         self.compare.show()
         if outcome.activated:
             self._session.rescore()

@@ -70,7 +70,7 @@ class StatusBar(QStatusBar):
         self.resume = styled(QPushButton("Resume scoring"), "link")
         self.problems = set_icon(styled(QPushButton(), "link"), "warning", "unsure")
         self._forget = QTimer(self, singleShot=True, interval=REMARK_MS)
-        self._forget.timeout.connect(self.remark.clear)
+        self._forget.timeout.connect(self._show_hint)
         content = QWidget()
         content.setMinimumHeight(26)
         self._row = QHBoxLayout(content)
@@ -86,7 +86,7 @@ class StatusBar(QStatusBar):
     def reset(self) -> None:
         for row in self.findChildren(JobProgress):
             row.deleteLater()
-        self.remark.clear()
+        self.set_hint("")
         self.resume.hide()
         self.problems.hide()
 
@@ -98,6 +98,16 @@ class StatusBar(QStatusBar):
         self.remark.setText(" ".join(text.split()))
         self.remark.setToolTip(tooltip(text))
         self._forget.start()
+
+    def set_hint(self, text: str) -> None:
+        """What shows while there is nothing to say."""
+        self._hint = text
+        if not self._forget.isActive():
+            self._show_hint()
+
+    def _show_hint(self) -> None:
+        self.remark.setText(self._hint)
+        self.remark.setToolTip("")
 
     def show_problems(self, count: int) -> None:
         self.problems.setText(

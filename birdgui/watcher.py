@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING
 import numpy as np
 from PySide6.QtCore import QObject, QTimer, Signal
 
-from birdcore.project.backups import back_up, backup_is_due
 from birdcore.project.clips import Changes, ClipIndex
 from birdcore.project.models import StoredModel
 from birdcore.project.project import Project
@@ -21,7 +20,6 @@ if TYPE_CHECKING:
 
 BOOKMARK = "bookmark"
 LOOK_EVERY_MS = 400
-BACKUP_CHECK_MS = 600_000
 # While a scan keeps adding clips, loading them afresh may take one part of the time in this many.
 RELOAD_SHARE = 8
 EVERYTHING = Changes(*[True] * len(Changes._fields))
@@ -93,24 +91,14 @@ class Watcher(QObject):
         self._timer = QTimer(self, interval=LOOK_EVERY_MS)
         self._timer.timeout.connect(self._look)
         self._timer.start()
-        self._backup_timer = QTimer(self, interval=BACKUP_CHECK_MS)
-        self._backup_timer.timeout.connect(self.back_up_if_due)
-        self._backup_timer.start()
 
     def look_now(self) -> None:
         self._timer.start()
         self._asked_again = True
         self._look()
 
-    def back_up_if_due(self) -> None:
-        """For a window that stays open for days."""
-        project = self._session.project
-        if project.database.has_written and backup_is_due(project.folder):
-            self._session.jobs.run("Backing up", lambda _: back_up(project.folder), quiet=True)
-
     def stop(self) -> None:
         self._timer.stop()
-        self._backup_timer.stop()
 
     def _look(self) -> None:
         if self._worker.busy:

@@ -2,6 +2,7 @@
 
 from birdcore.project.label import Label
 from birdcore.review.orders import Order
+from birdcore.wording import counted as counted
 from birdgui.theme import colours
 
 LABEL_MARKS = {Label.PRESENT: "✓", Label.ABSENT: "✕", Label.UNSURE: "?", Label.NONE: ""}
@@ -25,10 +26,6 @@ def marked_title(label: Label, target: str) -> str:
 
 def label_colour(label: Label) -> str:
     return getattr(colours(), "muted" if label == Label.NONE else label.name.lower())
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
 def position(seconds: float, decimals: int = 0) -> str:

@@ -20,6 +20,7 @@ from PySide6.QtWidgets import (
 )
 
 from birdcore.audio.discovery import SUFFIXES
+from birdcore.wording import counted
 from birdgui import messages
 from birdgui.dialogs.training import TrainingOptions
 from birdgui.retraining import RetrainPanel
@@ -28,10 +29,10 @@ from birdgui.session import Session
 from birdgui.status import StatusBar
 from birdgui.targets import TargetPicker
 from birdgui.theme import set_icon, styled
-from birdgui.wording import counted
 
 PAGES = ("review", "grid", "models", "results")
 RESCAN_AFTER_SECONDS = 300
+REVIEW_HINT = "Space plays · B, N or U labels and moves on · drag to draw a box · ? lists all keys"
 
 
 class Workspace(QWidget):
@@ -122,9 +123,11 @@ class Workspace(QWidget):
             self.session.player.stop()
         self._stack.setCurrentWidget(page)
         self.tabs.setCurrentIndex(PAGES.index(name))
+        # A hidden menu's keys are off, so the two pages can use the same ones.
         for menu in self.review.commands.menus:
-            menu.setEnabled(name == "review")
-        self.grid_menu.setEnabled(name == "grid")
+            menu.menuAction().setVisible(name == "review")
+        self.grid_menu.menuAction().setVisible(name == "grid")
+        self._status.set_hint(REVIEW_HINT if name == "review" else "")
         page.setFocus()
 
     def run_dialog(self, name: str, *arguments: Any) -> None:
@@ -133,7 +136,8 @@ class Workspace(QWidget):
         self.session.reload()
 
     def export(self) -> None:
-        self.run_dialog("exporting", self.session.queue)
+        page = self._stack.currentWidget()
+        self.run_dialog("exporting", getattr(page, "selection", None))
 
     def train_with_options(self) -> None:
         dialog = TrainingOptions(self)

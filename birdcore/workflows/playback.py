@@ -39,7 +39,10 @@ def audible(
     peak = float(np.abs(samples).max(initial=0))
     if automatic_gain and peak > 0:
         # Judged without the loudest instants, so that one click does not keep a clip quiet.
-        level = max(float(np.percentile(np.abs(samples[::7]), 99.9)), peak / 20)
+        # Steady hiss is tiring, so it is raised less than calls are.
+        level = max(
+            float(np.percentile(np.abs(samples[::7]), 99.9)), peak / 20, 7 * float(samples.std())
+        )
         if level < COMFORTABLE_PEAK:
             return _as_int16(np.tanh(samples * min(MOST_GAIN, COMFORTABLE_PEAK / level)))
     return _as_int16(samples / max(1.0, peak))

@@ -17,7 +17,7 @@ from PySide6.QtWidgets import (
 
 from birdgui.messages import plain_label
 
-COLUMNS = 3
+COLUMNS = 4
 MOUSE = [
     ("Click", "Play from there, or select a box"),
     ("Drag", "Draw, move or resize a box"),
@@ -31,7 +31,7 @@ def shortcuts(menu: QMenu) -> Iterator[tuple[str, str]]:
     for action in (each for inner in [menu, *menu.findChildren(QMenu)] for each in inner.actions()):
         keys = [key.toString(QKeySequence.SequenceFormat.NativeText) for key in action.shortcuts()]
         if keys:
-            yield " or ".join(keys[:2]), action.iconText().rstrip("…")
+            yield " or ".join(keys), action.text().replace("&", "").partition(":")[0].rstrip("…")
 
 
 class KeysDialog(QDialog):
@@ -43,13 +43,14 @@ class KeysDialog(QDialog):
         sections["Mouse on the spectrogram"] = MOUSE
         sheet = QWidget()
         across = QHBoxLayout(sheet)
-        across.setSpacing(28)
+        across.setSpacing(18)
         columns = [QGridLayout() for _ in range(COLUMNS)]
         for title, rows in sorted(sections.items(), key=lambda section: -len(section[1])):
             if rows:
                 _add_section(min(columns, key=QGridLayout.rowCount), title, rows)
         for column in columns:
-            column.setSpacing(4)
+            column.setVerticalSpacing(3)
+            column.setHorizontalSpacing(8)
             column.setRowStretch(column.rowCount(), 1)
             across.addLayout(column)
         scroller = QScrollArea(widgetResizable=True)

@@ -44,7 +44,7 @@ class FrequencyAxis(pg.AxisItem):
             return []
         low_hz, high_hz = self._scale.hz_at(low), self._scale.hz_at(high)
         span, gap = high_hz - low_hz, _PIXELS_PER_FREQUENCY * (high - low) / max(pixels, 1)
-        steps = [step for step in _STEPS if span / 30 <= step <= span / 4]
+        steps = [step for step in _STEPS if span / 30 <= step <= span / 3]
         # Twos and fives together would give 4, 5, 6, 8, 10.
         steps = [s for s in steps if not (str(s).strip("0.") == "5" and s * 0.4 in steps)]
         heights: list[float] = []

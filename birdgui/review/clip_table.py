@@ -5,6 +5,7 @@ from dataclasses import replace
 from functools import lru_cache
 from typing import Any, NamedTuple
 
+import numpy as np
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, QRect, Qt
 from PySide6.QtGui import QColor, QPainter, QShowEvent
 from PySide6.QtWidgets import QHeaderView, QStyledItemDelegate, QStyleOptionViewItem, QTableView
@@ -24,7 +25,7 @@ COLUMNS: dict[SortKey, str] = {
     "probability": "Prob.",
     "label": "Label",
 }
-WIDEST_TEXTS = {1: "Marshland", 2: "(0.00) ", 3: "✕ No bird"}
+WIDEST_TEXTS = ("28 May 00:00:00", "Marshland", "(0.00) ", "✓ Present")
 ROWS_AHEAD = 3
 Index = QModelIndex | QPersistentModelIndex
 Role = Qt.ItemDataRole
@@ -119,7 +120,7 @@ class CellPainter(QStyledItemDelegate):
                     rect.left(), rect.top(), 3, rect.height(), QColor(colours().accent)
                 )
         if text:
-            elide = Qt.TextElideMode.ElideRight if cell.column() else Qt.TextElideMode.ElideMiddle
+            elide = Qt.TextElideMode.ElideMiddle
             inside = rect.adjusted(7, 0, 0, 0)
             painter.setPen(QColor(colour))
             shown = painter.fontMetrics().elidedText(text, elide, inside.width())
@@ -145,9 +146,6 @@ class ClipTable(QTableView):
         header = self.horizontalHeader()
         header.setDefaultAlignment(Qt.AlignmentFlag.AlignLeft)
         header.setHighlightSections(False)
-        header.setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
-        for column, widest in WIDEST_TEXTS.items():
-            header.resizeSection(column, self.fontMetrics().horizontalAdvance(widest) + 12)
         header.setSortIndicatorShown(True)
         header.sectionClicked.connect(self._sort)
         self.pressed.connect(lambda cell: session.cursor.go_to_position(cell.row()))
@@ -171,9 +169,19 @@ class ClipTable(QTableView):
 
     def _reset(self) -> None:
         self.clips.reset()
+        self._share_out_width()
         self._show_sort()
         self.updateGeometries()
         self._follow()
+
+    def _share_out_width(self) -> None:
+        """The spare width goes to sites, or to file names where those stand in for times."""
+        header, mode = self.horizontalHeader(), QHeaderView.ResizeMode
+        spare = 0 if np.isnan(self._session.index.local).any() else 1
+        for column, widest in enumerate(WIDEST_TEXTS):
+            header.setSectionResizeMode(column, mode.Stretch if column == spare else mode.Fixed)
+            if column != spare:
+                header.resizeSection(column, self.fontMetrics().horizontalAdvance(widest) + 12)
 
     def _redraw(self) -> None:
         self.clips.cells.cache_clear()

@@ -23,7 +23,7 @@ class ReviewCommands:
     def __init__(self, page: "ReviewPage") -> None:
         self._page, self._session = page, page.session
         self._preferences = page.session.preferences
-        self.menus = [self._review(), self._sound(), self._boxes()]
+        self.menus = [self._review(), self._sound(), self._picture(), self._boxes()]
 
     def _review(self) -> QMenu:
         page, session = self._page, self._session
@@ -47,9 +47,9 @@ class ReviewCommands:
         command(menu, "Later in the recording", partial(page.wander, 1), ".", repeats=True)
         command(menu, "Earlier in the recording", partial(page.wander, -1), ",", repeats=True)
         menu.addSeparator()
-        command(menu, "Choose a queue", page.queue_panel.choose_queue, "Q")
+        command(menu, "Choose a queue", page.queue_panel.queues.showPopup, "Q")
         command(menu, "Filter…", page.queue_panel.show_filters, "Ctrl+L")
-        command(menu, "Search tags and notes", page.queue_panel.start_search, "Ctrl+F", "/")
+        command(menu, "Search tags and notes", page.queue_panel.start_search, "/", "Ctrl+F")
         command(menu, "Refresh the queue", session.cursor.refresh, "F5")
         menu.addSeparator()
         self.similar = command(menu, "Find similar", page.boxes.find_similar, "F")
@@ -69,7 +69,11 @@ class ReviewCommands:
         command(menu, "Play from the start", partial(page.playback.play_from, None), "Shift+Space")
         command(menu, "Slower", partial(self._change_speed, -1), "[")
         command(menu, "Faster", partial(self._change_speed, 1), "]")
-        menu.addSeparator()
+        return menu
+
+    def _picture(self) -> QMenu:
+        page, preferences = self._page, self._preferences
+        menu = QMenu("Spe&ctrogram", page)
         command(menu, "Zoom in", partial(page.plot.zoom, 1 / ZOOM_STEP), "+", "=", repeats=True)
         command(menu, "Zoom out", partial(page.plot.zoom, ZOOM_STEP), "-", repeats=True)
         self.transport["fit"] = command(menu, "Show the whole clip", page.plot.zoom_to_fit, "0")
@@ -80,7 +84,7 @@ class ReviewCommands:
         self.transport["model_view"] = switch(
             menu, "What the model sees", preferences, "model_view", "M"
         )
-        command(menu, "Save the spectrogram as an image…", page.save_image, "Ctrl+Shift+S")
+        command(menu, "Save as an image…", page.save_image, "Ctrl+Shift+S")
         for name in ("loop", "fit"):
             set_icon(self.transport[name], name)
         self.transport["gain"].setIconText("Boost")

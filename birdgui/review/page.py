@@ -41,7 +41,7 @@ from birdgui.session import Session
 from birdgui.theme import styled
 from birdgui.wording import position
 
-QUEUE_WIDTH = 350
+QUEUE_WIDTH = 356
 
 
 class ReviewPage(QWidget):
@@ -74,6 +74,7 @@ class ReviewPage(QWidget):
         session.clip_changed.connect(self._change_clip)
         for signal in (
             session.queue_changed,
+            session.cursor.outdated_changed,
             session.summary_changed,
             session.scoring.state_changed,
         ):
@@ -106,6 +107,10 @@ class ReviewPage(QWidget):
         across.setSpacing(8)
         across.addWidget(splitter, 1)
         across.addWidget(self.verdict)
+
+    @property
+    def selection(self) -> list[int] | None:
+        return None if self.session.clip_id is None else [self.session.clip_id]
 
     def judge(self, label: Label) -> None:
         """Label the clip and move on. If the label cannot be saved, the clip stays."""
@@ -165,6 +170,7 @@ class ReviewPage(QWidget):
         self.file_name.setToolTip(tooltip(str(clip.path) if clip else ""))
         self.place.clear()
         if clip:
+            self.notice.say("", "")
             span = f"{position(clip.start_seconds)}–{position(clip.end_seconds)}"
             self.place.setText(
                 f"{span} of {position(clip.recording.duration)} · {clip.rate / 1000:g} kHz"
@@ -207,7 +213,9 @@ class ReviewPage(QWidget):
             return
         listing = session.cursor.listing
         show_all = partial(session.cursor.show, Listing())
-        if not len(session.index) and session.scoring.job:
+        if session.cursor.building:
+            say("", "")
+        elif not len(session.index) and session.scoring.job:
             say("Looking for recordings…", "Clips appear as soon as they are found.")
         elif not len(session.index) and session.summary.problems:
             see = partial(self.dialog_wanted.emit, "problems")

@@ -76,7 +76,7 @@ class ClipPlot(pg.GraphicsLayoutWidget):
         self.area.layer.show_clip(view, regions)
         if view is previous:
             return
-        self.image.setImage(view.picture.levels, autoLevels=False)
+        self.image.setImage(view.picture.levels, levels=(0, 255))
         self.image.setRect(QRectF(view.start, 0, view.end - view.start, 1))
         self.frequency_axis.set_scale(view.picture)
         self.colour_bar.setLevels((view.picture.low_db, view.picture.high_db))

@@ -3,23 +3,20 @@
 from dataclasses import replace
 from functools import partial
 
-import numpy as np
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QComboBox, QFrame, QHBoxLayout, QPushButton, QVBoxLayout
+from PySide6.QtWidgets import QFrame, QHBoxLayout, QPushButton, QVBoxLayout
 
-from birdcore.project.label import Label
 from birdcore.review.listing import Listing
 from birdcore.review.orders import Order
 from birdcore.review.queues import count_left
+from birdcore.wording import counted
 from birdgui.messages import plain_label
+from birdgui.queue_picker import QueuePicker
 from birdgui.review.annotations import TagField
 from birdgui.review.clip_table import ClipTable
 from birdgui.review.filters import FilterPopup, filters_in_use
 from birdgui.session import Session
 from birdgui.theme import set_icon, styled
-from birdgui.wording import QUEUE_TITLES, counted
-
-ORDERS = list(QUEUE_TITLES)
 
 
 class QueuePanel(QFrame):
@@ -29,12 +26,7 @@ class QueuePanel(QFrame):
         super().__init__()
         self._session = session
         self._counter = session.jobs.latest_worker("Counting")
-        self.queues = QComboBox(accessibleName="Queue", toolTip="Which clips to review (Q)")
-        self.queues.setSizeAdjustPolicy(
-            QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon
-        )
-        self.queues.addItems(list(QUEUE_TITLES.values()))
-        self.queues.activated.connect(self._choose)
+        self.queues = QueuePicker(session)
         self.filter = set_icon(QPushButton(), "filter")
         self.filter.clicked.connect(self.show_filters)
         self.search = TagField(session, "Search tags and notes", "Search tags and notes (/)")
@@ -61,7 +53,7 @@ class QueuePanel(QFrame):
         bottom.addWidget(self.left, 1)
         bottom.addWidget(self.refresh)
         self.left.setMinimumHeight(self.refresh.sizeHint().height())
-        for control in (self.queues, self.filter, self.refresh):
+        for control in (self.filter, self.refresh):
             control.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         rows = QVBoxLayout(styled(self, "card"))
         rows.setContentsMargins(8, 10, 8, 4)
@@ -70,9 +62,6 @@ class QueuePanel(QFrame):
         rows.addWidget(self.search)
         rows.addWidget(self.table, 1)
         rows.addLayout(bottom)
-
-    def choose_queue(self) -> None:
-        self.queues.showPopup()
 
     def start_search(self) -> None:
         self.search.setFocus()
@@ -85,17 +74,6 @@ class QueuePanel(QFrame):
             popup.show()
             popup.site.setFocus()
 
-    def _choose(self, place: int) -> None:
-        if place < len(ORDERS):
-            cursor, order = self._session.cursor, ORDERS[place]
-            # Part of a validation sample would not be a fair sample.
-            listing = (
-                Listing(order)
-                if order == Order.VALIDATION
-                else Listing(order, cursor.listing.filter)
-            )
-            cursor.show(listing, stay=order == Order.TIME)
-
     def _search(self) -> None:
         """Among all clips: most queues leave out the labelled ones, which carry most tags."""
         listing, text = self._session.cursor.listing, self.search.text().strip()
@@ -106,11 +84,6 @@ class QueuePanel(QFrame):
 
     def _show_listing(self) -> None:
         listing = self._session.cursor.listing
-        self.queues.removeItem(len(ORDERS))
-        if listing.given is not None:
-            self.queues.addItem(listing.title)
-        given = listing.given is not None
-        self.queues.setCurrentIndex(len(ORDERS) if given else ORDERS.index(Order(listing.name)))
         used = filters_in_use(listing.filter)
         self.filter.setText(f" {counted(used, 'filter')}" if used else " Filter")
         styled(self.filter, "primary" if used else "plain")
@@ -125,15 +98,8 @@ class QueuePanel(QFrame):
 
     def _count(self) -> None:
         session = self._session
-        index, queue, own = session.index, session.queue, session.visible_labels
-        if session.blind:
-            self._counter.request(
-                lambda: np.sum(own[index.rows(queue)] == Label.NONE), self._show_left
-            )
-        else:
-            self._counter.request(
-                partial(count_left, index, session.cursor.listing.name, queue), self._show_left
-            )
+        queue = (session.cursor.listing.name, session.queue, session.visible_labels)
+        self._counter.request(partial(count_left, session.index, *queue), self._show_left)
 
     def _show_left(self, left: int) -> None:
         self.left.setText(f" {left:,} left of {counted(len(self._session.queue), 'clip')}")

@@ -10,10 +10,11 @@ from PySide6.QtGui import QColor, QPainter, QPen
 from birdcore.project.boxes import Box
 from birdcore.project.suggestions import Suggestion
 from birdcore.workflows.clip_view import ClipView, Regions
-from birdgui.theme import colours, translucent
+from birdgui.theme import translucent
 
 # These lie on the colour map, so they are the same in both themes.
-BOX, SELECTED, SUGGESTION, INK = "#5ff0e0", "#ffffff", "#ffd166", "#0c1116"
+BOX, SELECTED, SUGGESTION = "#5ff0e0", "#ffffff", "#ffd166"
+INK, VEIL = "#0c1116", "#39404a"
 GRIP_PIXELS = 6
 CAPTION_PIXELS = 220
 
@@ -106,7 +107,7 @@ class RegionLayer(pg.GraphicsObject):
             (clip.end_seconds, self.view.end),
         ):
             context = to_pixels(QRectF(start, 0, end - start, 1))
-            painter.fillRect(context, translucent(colours().panel, 0.55))
+            painter.fillRect(context, translucent(VEIL, 0.55))
         for one in self.regions.suggestions:
             confidence = "" if one.confidence is None else f" {one.confidence:.2f}"
             caption = f"{one.source or 'Suggestion'}: {one.text}{confidence}"

@@ -2,7 +2,7 @@
 
 from PySide6.QtCore import QObject, Qt
 from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QComboBox, QHBoxLayout, QLabel, QMenu, QSlider, QToolButton, QWidget
+from PySide6.QtWidgets import QComboBox, QHBoxLayout, QMenu, QSlider, QToolButton, QWidget
 
 from birdcore.project.boxes import Box
 from birdgui.review.display_menu import add_display_choices
@@ -85,10 +85,13 @@ class Transport(QWidget):
         row.addWidget(self.speed)
         row.addStretch()
         row.addWidget(self.buttons["model_view"])
-        row.addWidget(styled(QLabel(" Contrast "), "muted"))
-        for widget in (self.contrast, self.buttons["fit"], display):
+        automatic = set_icon(styled(QToolButton(), "flat"), "contrast")
+        automatic.setAccessibleName("Automatic contrast")
+        automatic.setToolTip("Back to automatic contrast")
+        automatic.clicked.connect(lambda: self.contrast.setValue(0))
+        for widget in (automatic, self.contrast, self.buttons["fit"], display):
             row.addWidget(widget)
-        for control in (self.speed, self.contrast, display):
+        for control in (self.speed, automatic, self.contrast, display):
             control.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         session.player.state_changed.connect(self._show_playing)
         self._preferences.changed.connect(self._show_preferences)

@@ -5,7 +5,14 @@ from collections.abc import Mapping
 
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QAction, QColor, QPainter, QPaintEvent
-from PySide6.QtWidgets import QFrame, QHBoxLayout, QPushButton, QSizePolicy, QVBoxLayout, QWidget
+from PySide6.QtWidgets import (
+    QHBoxLayout,
+    QPushButton,
+    QScrollArea,
+    QSizePolicy,
+    QVBoxLayout,
+    QWidget,
+)
 
 from birdcore.project.label import Label
 from birdcore.project.recording import Clip
@@ -57,7 +64,7 @@ class KeyButton(QPushButton):
         row.addWidget(key, 0, Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
 
 
-class VerdictPanel(QFrame):
+class VerdictPanel(QScrollArea):
     def __init__(
         self,
         session: Session,
@@ -92,7 +99,15 @@ class VerdictPanel(QFrame):
 
     def _lay_out(self, annotations: QWidget) -> None:
         styled(self, "card").setFixedWidth(WIDTH)
-        rows = QVBoxLayout(self)
+        # On a low screen the panel scrolls, instead of pushing the window off the bottom.
+        content = QWidget()
+        self.setWidget(content)
+        self.setWidgetResizable(True)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        for plain in (content, self.viewport()):
+            plain.setAutoFillBackground(False)
+        rows = QVBoxLayout(content)
         rows.setContentsMargins(12, 4, 12, 10)
         rows.setSpacing(3)
         for label in (self.probability, self.meaning, self.model, self.labelled):
