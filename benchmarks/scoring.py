@@ -34,6 +34,10 @@ HALF_HOUR = 1800 // SCALE
 LONG_SECONDS = 12 * HALF_HOUR
 SHORT_FILES = 5000 // SCALE
 BIRDCORE = shutil.which("birdcore", path=sysconfig.get_path("scripts")) or "birdcore"
+THREADS_ONLY = (
+    "from birdcore.workflows import score; score._CLIPS_WORTH_A_PROCESS = 10**9;"
+    "from birdcore.cli.app import main; main()"
+)
 OTHER_KINDS = {
     "48 kHz WAV": ("a.wav", 48_000, 1),
     "FLAC": ("a.flac", 48_000, 1),
@@ -50,12 +54,10 @@ def start(*command: object) -> psutil.Popen:
     return psutil.Popen([str(word) for word in command], stdout=quiet, stderr=quiet)
 
 
-def timed(*commands: list[object]) -> float:
-    """Seconds until all of these, started together, have ended."""
+def timed(command: list[object]) -> float:
     began = time.perf_counter()
-    for process in [start(*command) for command in commands]:
-        if process.wait():
-            raise SystemExit(f"Failed: {' '.join(process.args)}")
+    if start(*command).wait():
+        raise SystemExit(f"Failed: {' '.join(map(str, command))}")
     return time.perf_counter() - began
 
 
@@ -67,7 +69,8 @@ def peak_megabytes(path: Path) -> float:
     process, peak = start(BIRDCORE, "score", path), 0
     while process.poll() is None:
         with suppress(psutil.Error):
-            peak = max(peak, process.memory_info().rss)
+            family = [process, *process.children()]
+            peak = max(peak, sum(member.memory_info().rss for member in family))
         time.sleep(0.02)
     return peak / 1e6
 
@@ -103,8 +106,9 @@ def long_files(folder: Path) -> Iterator[Row]:
     one = best("score", folder, "--workers", 1)
     two = taken if workers == 2 else best("score", folder, "--workers", 2)
     yield "Two cores against one", f"{one / two:.2f}×", "at least 1.8×"
-    apart = timed(*[[BIRDCORE, "score", folder, "--workers", 1]] * 2)
-    yield "The most that two processes could gain", f"{2 * one / apart:.2f}×", ""
+    command = [sys.executable, "-c", THREADS_ONLY, "score", folder, "--workers", 2]
+    threads = min(timed(command) for _ in range(REPEATS))
+    yield "The same if both workers were threads", f"{one / threads:.2f}×", ""
     peaks = f"{peak_megabytes(halves[0]):.0f} and {peak_megabytes(longest):.0f} MB"
     minutes = HALF_HOUR // 60
     yield f"Peak memory, files of {minutes} and {10 * minutes} min", peaks, "equal, under 500 MB"

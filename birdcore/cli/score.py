@@ -20,7 +20,8 @@ from birdcore.workflows.score import FileScores, score_paths
 
 
 def score(
-    paths: Annotated[list[Path], typer.Argument(metavar="PATH...", help="Files or folders.")],
+    # Not `Path`, for which Typer would refuse the whole run over one unreadable file.
+    paths: Annotated[list[str], typer.Argument(metavar="PATH...", help="Files or folders.")],
     model: Annotated[
         str, typer.Option(metavar="NAME|FILE", help="A shipped model, or a model file.")
     ] = "default",
@@ -40,7 +41,7 @@ def score(
             paths, network, workers, rate=rate, scheduler=scheduler, progress=progress
         )
         if (first := next(files, None)) is None:
-            raise BirdcoreError(f"There are no audio files in {', '.join(map(str, paths))}.")
+            raise BirdcoreError(f"There are no audio files in {', '.join(paths)}.")
         header = ("path", "start", "end", "probability")
         save_csv(None, header, _rows(chain([first], files), problems))
     if problems:

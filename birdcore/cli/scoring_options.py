@@ -8,7 +8,7 @@ from birdcore.audio.source import HIGHEST_RATE, LOWEST_RATE
 
 WorkersOption = Annotated[
     int | None,
-    typer.Option(min=1, max=256, help="Threads to score with. By default one a core, up to 8."),
+    typer.Option(min=1, max=256, help="Cores to score with. By default all, up to 8."),
 ]
 RateOption = Annotated[
     int | None,

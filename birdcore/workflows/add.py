@@ -1,7 +1,7 @@
 """Scanning and scoring at the same time, so that no core waits for the scan to end."""
 
 from collections.abc import Callable, Iterable
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, wait
 from pathlib import Path
 from threading import Event
 
@@ -12,6 +12,8 @@ from birdcore.workflows.scan import STAGE, ScanSummary, scan
 from birdcore.workflows.score import score_project
 
 _POLL_SECONDS = 0.2
+# Scoring chooses how many processes to start by the work that it can see.
+_HEAD_START_SECONDS = 0.2
 
 
 def add_folders(
@@ -48,6 +50,7 @@ def add_folders(
         )
         scanned.add_done_callback(lambda _: news.set())
         try:
+            wait([scanned], _HEAD_START_SECONDS)
             while True:
                 if not news.wait(_POLL_SECONDS):
                     progress.report(STAGE, files_found)

@@ -5,18 +5,16 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from threadpoolctl import threadpool_limits
-
 from birdcore.detection.model import Model
 from birdcore.errors import BirdcoreError
-from birdcore.workflows.parallel import Pool
+from birdcore.workflows.parallel import Pool, tuned_for_clips
 from birdcore.workflows.scoring_task import Job, Scored, ScoringWorker
 
 CONNECT_SECONDS = 10
 
 
 def score_job(model: Model, job: Job) -> list[Scored]:
-    threadpool_limits(1, user_api="blas")  # for good: a worker's threads each run a job
+    tuned_for_clips()  # and left so: each of a worker's threads runs a job
     with ScoringWorker(model) as worker:
         return worker(job)
 

@@ -9,6 +9,7 @@ import shutil
 import threading
 from collections.abc import Sequence
 from contextlib import suppress
+from copy import copy
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -29,6 +30,7 @@ LIMIT_SETTING = "cache_megabytes"
 _SCORING_SHARE = 0.8
 _MOST_OF_FREE_SPACE = 0.25
 _LARGEST_FILE = 256 * 2**20
+_LOCK = threading.Lock()  # not a member, so that a cache can be sent to another process
 
 
 class FeatureCache:
@@ -38,9 +40,8 @@ class FeatureCache:
         self._bands = settings.bands
         self._folder = project.cache_folder / settings.key
         self._prefix = f"{self._folder}{os.sep}"
-        self._lock = threading.Lock()
         self._files = _listing(project.cache_folder, self._folder)
-        self._used = sum(self._files.values())
+        self._used: float = sum(self._files.values())
         self._limit = project.settings.get(LIMIT_SETTING, DEFAULT_MEGABYTES) * 10**6
         with suppress(OSError):
             room = self._used + shutil.disk_usage(project.folder).free
@@ -48,6 +49,14 @@ class FeatureCache:
             self._folder.mkdir(parents=True, exist_ok=True)
         self._evict(self._limit)
         self._evict(self._limit * _SCORING_SHARE / 2, spare=self._prefix)
+
+    def share(self, workers: int) -> "FeatureCache":
+        """For one of several scoring workers that cannot see each other's use of the room left."""
+        share = copy(self)
+        share._files = dict(self._files)
+        room = max(self._limit * _SCORING_SHARE - self._used, 0)
+        share._used += room * (workers - 1) / workers
+        return share
 
     def run(self, recording: "Recording", clips: range) -> list[np.ndarray] | None:
         """The clips that `keep_run` was given."""
@@ -90,7 +99,7 @@ class FeatureCache:
 
     def _save(self, path: str, inputs: Sequence[np.ndarray], limit: float) -> None:
         size = 8 + sum(16 + features.nbytes for features in inputs)
-        with self._lock:
+        with _LOCK:
             replaced = self._files.pop(path, 0)
             fits = self._used - replaced + size <= limit
             self._used += size * fits - replaced
@@ -108,7 +117,7 @@ class FeatureCache:
 
     def _evict(self, down_to: float, spare: str | None = None) -> None:
         """Other settings' files go first, then the oldest."""
-        with self._lock:
+        with _LOCK:
             while self._files and self._used > down_to:
                 path = next(iter(self._files))
                 if spare and path.startswith(spare):

@@ -1,8 +1,4 @@
-"""Running jobs on this machine's cores.
-
-Threads, not processes: reading, the FFT and the network all release Python's lock, and threads
-start at once and share one copy of the libraries.
-"""
+"""Running jobs on this machine's cores."""
 
 import os
 from collections import deque
@@ -21,9 +17,9 @@ from birdcore.progress import Progress
 Job = TypeVar("Job")
 Result = TypeVar("Result")
 
-# Beyond this, threads mostly wait for Python's lock; a local Dask scheduler goes further.
-MOST_THREADS_BY_DEFAULT = 8
-_JOBS_AHEAD_PER_WORKER = 3
+# More than this would wait for the disk, and each takes memory.
+MOST_WORKERS_BY_DEFAULT = 8
+_JOBS_AHEAD_PER_WORKER = 4
 _CANCEL_CHECK_SECONDS = 0.1
 
 
@@ -53,7 +49,15 @@ def _finished(job: Job, future: "Future[Result]", progress: Progress) -> tuple[J
 
 def default_workers() -> int:
     usable = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    return min(usable or 1, MOST_THREADS_BY_DEFAULT)
+    return min(usable or 1, MOST_WORKERS_BY_DEFAULT)
+
+
+def tuned_for_clips() -> AbstractContextManager[object]:
+    # Having freed a block this large, glibc stops handing each clip's arrays back to the system
+    # and faulting them in again, which costs more than mixing a stereo clip.
+    np.empty(16 * 2**20, np.uint8)
+    # The matrices are small: BLAS's own threads would only spin on the cores that ours need.
+    return threadpool_limits(1, user_api="blas")
 
 
 @contextmanager
@@ -70,11 +74,7 @@ def thread_pool(
             mine.worker = to_close.enter_context(make_worker())
         return mine.worker(job)
 
-    # Having freed a block this large, glibc stops handing each clip's arrays back to the system
-    # and faulting them in again, which costs more than mixing a stereo clip.
-    np.empty(16 * 2**20, np.uint8)
-    # The matrices are small: BLAS's own threads would only spin on the cores that ours need.
-    with threadpool_limits(1, user_api="blas"), ExitStack() as to_close:
+    with tuned_for_clips(), ExitStack() as to_close:
         executor = ThreadPoolExecutor(count, thread_name_prefix="birdcore")
         try:
             yield Pool(lambda job: executor.submit(run, job), lambda: count)

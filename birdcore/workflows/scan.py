@@ -24,7 +24,7 @@ STAGE = "Finding recordings"
 MISSING = "The file is missing. Reconnect its drive, or relink it. Its labels are kept."
 CHANGED = "The file has changed since it was added. Its labels stay with the old version."
 
-_SAVE_SECONDS = 0.3
+_SAVE_SECONDS = 0.15
 _REPORT_SECONDS = 0.05
 
 

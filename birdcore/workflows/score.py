@@ -3,8 +3,9 @@
 import time
 from collections import defaultdict
 from collections.abc import Callable, Generator, Iterable, Iterator
-from contextlib import suppress
+from contextlib import AbstractContextManager, suppress
 from dataclasses import dataclass, replace
+from itertools import count
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -16,8 +17,9 @@ from birdcore.audio.discovery import find_recordings
 from birdcore.detection.model import Model
 from birdcore.progress import Progress
 from birdcore.workflows.feature_cache import CLIPS_A_FILE, FeatureCache
-from birdcore.workflows.parallel import thread_pool
-from birdcore.workflows.scoring_task import Part, Scored, ScoringWorker, into_jobs, joined
+from birdcore.workflows.parallel import Pool, default_workers, thread_pool
+from birdcore.workflows.scoring_process import ScoringProcess
+from birdcore.workflows.scoring_task import Job, Part, Scored, ScoringWorker, into_jobs, joined
 
 if TYPE_CHECKING:
     from birdcore.project.project import Project
@@ -31,6 +33,7 @@ _TYPICAL_BYTES_A_CLIP = {".flac": 500_000} | dict.fromkeys(
     (".ogg", ".oga", ".opus", ".mp3", ".m4a", ".aac"), 160_000
 )
 _WAV_BYTES_A_CLIP = 960_000
+_CLIPS_WORTH_A_PROCESS = 80  # what could be scored while one starts
 _SAVE_SECONDS = 0.25
 
 
@@ -73,7 +76,7 @@ def score_paths(
     given = {path.absolute() if scheduler else path: path for path in files}
     parts = [part for path in given for part in _guessed_parts(path, rate)]
     total = sum(part.clips for part in parts)
-    for part, scored in _run(parts, total, model, None, workers, scheduler, progress):
+    for part, scored in _run(parts, lambda: total, model, None, workers, scheduler, progress):
         yield FileScores(
             given[part.path],
             scored.rate,
@@ -132,7 +135,7 @@ def score_project(
             on_scored([recording.id for recording in stored])
 
     saved_at = 0.0
-    run = _run(pending.parts(), pending.clips, model, cache, workers, scheduler, progress)
+    run = _run(pending.parts(), lambda: pending.clips, model, cache, workers, scheduler, progress)
     try:
         for outcome in run:
             unsaved.append(outcome)
@@ -147,7 +150,7 @@ def score_project(
 
 def _run(
     parts: Iterable[Part],
-    total: int,
+    total: Callable[[], int],
     model: Model,
     cache: FeatureCache | None,
     workers: int | None,
@@ -156,13 +159,14 @@ def _run(
 ) -> Generator[tuple[Part, Scored], None, None]:
     """Each file's outcome, with its last part, as soon as it is whole."""
     progress = progress or Progress()
-    progress.report(STAGE, 0, total)
+    progress.report(STAGE, 0, total())
+    opening: AbstractContextManager[Pool[Job, list[Scored]]]
     if scheduler:
         from birdcore.workflows.cluster import cluster_pool
 
         opening, clips_a_job = cluster_pool(scheduler, model), _CLIPS_A_CLUSTER_JOB
     else:
-        opening = thread_pool(lambda: ScoringWorker(model, cache), workers)
+        opening = _local_pool(model, cache, workers or default_workers(), total())
         clips_a_job = _CLIPS_A_JOB
     unfinished: dict[Path, list[Scored]] = defaultdict(list)
     done = 0
@@ -173,4 +177,18 @@ def _run(
                 unfinished[part.path].append(scored)
                 if part.number == part.parts - 1:
                     yield part, joined(unfinished.pop(part.path))
-            progress.report(STAGE, done, total)
+            progress.report(STAGE, done, total())
+
+
+def _local_pool(
+    model: Model, cache: FeatureCache | None, workers: int, clips: int
+) -> AbstractContextManager[Pool[Job, list[Scored]]]:
+    """One worker is a thread, which starts at once; so are the others, if the work is short."""
+    processes = min(clips // _CLIPS_WORTH_A_PROCESS, workers) - 1
+    numbers = count()
+
+    def make_worker() -> ScoringWorker | ScoringProcess:
+        kind = ScoringProcess if 0 < next(numbers) <= processes else ScoringWorker
+        return kind(model, cache and cache.share(workers))
+
+    return thread_pool(make_worker, workers)

@@ -1,5 +1,6 @@
 """The project's side of scoring: what is still to do, and keeping what has been done."""
 
+import time
 from collections import OrderedDict
 from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
@@ -14,6 +15,8 @@ from birdcore.workflows.feature_cache import CLIPS_A_FILE
 from birdcore.workflows.recording_audio import ChangedAudio
 from birdcore.workflows.scoring_task import Part, Scored
 
+_LOOK_SECONDS = 2
+
 
 class PendingRecordings:
     def __init__(
@@ -21,8 +24,26 @@ class PendingRecordings:
     ) -> None:
         self._project = project
         self._first = first or tuple
-        self._waiting = OrderedDict(pending_clips(project.database, model_id))
-        self.clips = sum(self._waiting.values())
+        self._model_id = model_id
+        self._waiting: OrderedDict[int, int] = OrderedDict()  # clips, by recording id
+        self._met: set[int] = set()
+        self._revision = -1
+        self._looked_at = 0.0
+        self.clips = 0  # done and to do
+        self._look_for_more()
+
+    def _look_for_more(self) -> None:
+        """A scan may be adding recordings meanwhile."""
+        if self._waiting and time.monotonic() - self._looked_at < _LOOK_SECONDS:
+            return
+        self._looked_at, revision = time.monotonic(), self._project.revisions().get("recordings", 0)
+        if revision != self._revision:
+            self._revision = revision
+            for each, clips in pending_clips(self._project.database, self._model_id).items():
+                if each not in self._met:
+                    self._met.add(each)
+                    self._waiting[each] = clips
+                    self.clips += clips
 
     def parts(self) -> Iterator[Part]:
         while self._waiting:
@@ -33,6 +54,7 @@ class PendingRecordings:
                 for number, first in enumerate(firsts):
                     clips = min(CLIPS_A_FILE, recording.clip_count - first)
                     yield Part(recording.path, number, len(firsts), clips, recording)
+            self._look_for_more()
 
     def _next_ids(self) -> list[int]:
         """About a job's worth, so that a change of what is wanted first soon takes effect."""

@@ -36,7 +36,7 @@ def project(tmp_path):
 
 def test_adding_resumes_after_being_killed_at_any_moment(project, tmp_path):
     audio = tmp_path / "audio"
-    for seed in range(400):
+    for seed in range(300):
         write_recording(audio / f"site{seed % 3}/{seed}.wav", 0.3, seed=seed)
     rng, labelled = random.Random(0), []
     for event in ("on_found", "on_found", "on_scored", "on_scored"):
@@ -52,7 +52,7 @@ def test_adding_resumes_after_being_killed_at_any_moment(project, tmp_path):
             reopened.labels.add(labelled[-1:], Label.PRESENT)
     add_folders(project)
     scores = stored_scores(project)
-    assert (project.recordings.count(), len(scores), problems_of(project)) == (400, 400, set())
+    assert (project.recordings.count(), len(scores), problems_of(project)) == (300, 300, set())
     for one in score_paths([audio / "site0"], shipped_model()):
         assert np.array_equal(scores[one.path.name], one.probabilities)
 

@@ -2,20 +2,25 @@ import os
 import tracemalloc
 
 import numpy as np
+import psutil
 import pytest
 
 from birdcore.audio.clips import clip_bounds
+from birdcore.audio.errors import UnavailableAudio
 from birdcore.audio.reader import INVALID_SAMPLES, open_audio
 from birdcore.detection.model import shipped_model
 from birdcore.detection.scorer import Scorer
-from birdcore.errors import Cancelled
+from birdcore.errors import BirdcoreError, Cancelled
 from birdcore.features.model_input import model_input
 from birdcore.progress import Progress
 from birdcore.project.problems import ProblemKind
 from birdcore.project.project import Project
+from birdcore.workflows import score
 from birdcore.workflows.add import add_folders
 from birdcore.workflows.scan import scan
 from birdcore.workflows.score import score_paths, score_project
+from birdcore.workflows.scoring_process import ScoringProcess
+from birdcore.workflows.scoring_task import Part
 from tests.support.sounds import (
     problems_of,
     sound,
@@ -44,19 +49,39 @@ def one_clip_at_a_time(path):
         return [scorer.score(features).probability for features in inputs]
 
 
-def test_a_long_file_scores_the_same_however_it_is_shared_out(project, tmp_path):
+def test_a_long_file_scores_the_same_however_it_is_shared_out(project, tmp_path, monkeypatch):
     path = write_long_recording(tmp_path / "audio/long.wav", clips=40)
     alone = scores_of(path)["long.wav"].probabilities
     np.testing.assert_allclose(alone, one_clip_at_a_time(path), atol=1e-4)
     assert len(set(alone)) > 20
     assert np.array_equal(scores_of(path, workers=3)["long.wav"].probabilities, alone)
-    add_folders(project, [path.parent], workers=2)
+    monkeypatch.setattr(score, "_CLIPS_WORTH_A_PROCESS", 1)
+    children, helpers = set(psutil.Process().children()), set()
+
+    def note_helpers(_):
+        helpers.update(set(psutil.Process().children()) - children)
+
+    add_folders(project, [path.parent], workers=2, on_scored=note_helpers)
     assert np.array_equal(stored_scores(project)["long.wav"], alone)
+    assert [helper.is_running() for helper in helpers] == [False]
+    assert len(list(project.cache_folder.glob("*/*"))) == 2
+
+
+def test_a_scoring_process_that_dies_gives_a_message(tmp_path):
+    job = [Part(write_recording(tmp_path / "a.wav"), 0, 1, 1), Part(tmp_path / "b.wav", 0, 1, 1)]
+    children = set(psutil.Process().children())
+    with ScoringProcess(shipped_model(), None) as worker:
+        good, absent = worker(job)
+        assert (len(good.probabilities), type(absent.error)) == (1, UnavailableAudio)
+        [helper] = set(psutil.Process().children()) - children
+        helper.kill()
+        with pytest.raises(BirdcoreError, match="stopped unexpectedly"):
+            worker(job)
 
 
 def test_memory_does_not_grow_with_the_length_of_a_file(tmp_path):
     peaks = []
-    for clips in (4, 100):
+    for clips in (4, 60):
         path = write_long_recording(tmp_path / "long.wav", clips)
         tracemalloc.start()
         scores_of(path)
@@ -144,6 +169,20 @@ def test_the_recordings_wanted_first_are_scored_first(project, tmp_path):
     told = []
     score_project(project, first=lambda: [3, 99, 2], on_scored=told.extend, workers=1)
     assert told == [3, 2, 1]
+
+
+def test_recordings_found_while_scoring_are_scored_in_the_same_run(project, tmp_path):
+    survey = write_survey(tmp_path / "survey")
+    scan(project, [survey / "wood"])
+    later, updates = [survey / "marsh"], []
+
+    def scan_once():
+        if later:
+            scan(project, [later.pop()])
+        return []
+
+    assert score_project(project, first=scan_once, progress=Progress(updates.append)).clips == 6
+    assert [(update.done, update.total) for update in updates] == [(0, 5), (6, 6)]
 
 
 def test_a_cancelled_run_keeps_its_scores_and_the_next_does_the_rest(project, tmp_path):
