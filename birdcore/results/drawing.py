@@ -55,14 +55,14 @@ def day_axis(axes: "Axes", days: np.ndarray) -> None:
     ]
     axes.set_xticks(shown + 0.5, labels)
     axes.set_xlim(0, len(days))
-    for cut in np.flatnonzero(np.diff(days) > 1):
+    for cut in np.flatnonzero(np.diff(days) > 1).tolist():
         axes.axvline(cut, color="gray", linestyle=":", linewidth=1.5)
 
 
 def name_axis(axes: "Axes", names: Sequence[str]) -> None:
     """One unit for each name."""
     shown = np.arange(0, len(names), -(-len(names) // MOST_NAMES_SHOWN))
-    labels = [short(names[n]) for n in shown]
+    labels = [short(names[n]) for n in shown.tolist()]
     crowded = len(labels) * max(map(len, labels)) > 80
     slant: dict[str, Any] = {"rotation": 45, "ha": "right", "rotation_mode": "anchor"}
     axes.set_xticks(shown + 0.5, labels, **(slant if crowded else {}))

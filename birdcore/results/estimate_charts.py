@@ -64,7 +64,7 @@ def presence_by_site(estimates: Estimates) -> Chart:
         x = np.arange(len(sites)) + 0.5
         axes.axhspan(overall.low, overall.high, color=ink.second, alpha=0.15, linewidth=0)
         axes.axhline(overall.estimate, color=ink.second, linestyle="--", label="All sites")
-        axes.vlines(x, low, high, color=ink.first)
+        axes.vlines(x, low, high, color=ink.first, linewidth=min(1.5, 60 / len(sites)))
         axes.plot(x, middle, "o", color=ink.first, markersize=5, clip_on=False, label="Site")
         if len(unknown := x[np.isnan(middle)]):
             axes.plot(unknown, 0 * unknown, "x", color=ink.muted, clip_on=False, label="No labels")

@@ -100,13 +100,13 @@ def save_report(
 
 def _charts(makers: Sequence[Callable[[], Chart]]) -> tuple[list[Chart], list[str]]:
     """The charts that have data, and the reasons why the others have none."""
-    charts, reasons = [], {}
+    charts, reasons = [], []
     for make in makers:
         try:
             charts.append(make())
         except NothingToShow as reason:
-            reasons[str(reason)] = None
-    return charts, list(reasons)
+            reasons.append(str(reason))
+    return charts, list(dict.fromkeys(reasons))
 
 
 def _write_figure(chart: Chart, folder: Path) -> bytes:

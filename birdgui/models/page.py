@@ -148,12 +148,13 @@ class ModelsPage(LivePage):
     def _compare(self) -> None:
         self._stop_evaluating()
         self.accuracy.show_message("Trying the models on your labelled clips…")
-        job = self._evaluation = self._session.jobs.run(
+        job: Job = self._session.jobs.run(
             "Comparing models",
             self._with_both_models(evaluate),
-            lambda comparison: job.cancelled or self.accuracy.show_comparison(comparison),
-            lambda error: job.cancelled or self._show_failure(error),
+            lambda comparison: None if job.cancelled else self.accuracy.show_comparison(comparison),
+            lambda error: None if job.cancelled else self._show_failure(error),
         )
+        self._evaluation = job
         job.ended.connect(partial(self._evaluation_ended, job))
 
     def _evaluation_ended(self, job: Job) -> None:

@@ -19,7 +19,8 @@ class ThresholdCard(QFrame):
     def __init__(self) -> None:
         super().__init__()
         self._estimates: Estimates | None = None
-        self.value = QDoubleSpinBox(maximum=1, singleStep=STEP, keyboardTracking=False)
+        self.value = QDoubleSpinBox(maximum=1, singleStep=STEP)
+        self.value.setKeyboardTracking(False)
         self.value.setAccessibleName("Threshold")
         self.value.valueChanged.connect(self.chosen)
         self.precision, self.recall = plain_label(), plain_label()

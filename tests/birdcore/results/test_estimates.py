@@ -35,7 +35,7 @@ def summary(validation, **options):
 
 @pytest.mark.parametrize("presence", [0.01, 0.2, 0.8])
 def test_intervals_cover_the_truth_and_beat_simple_random_sampling_despite_biased_review(presence):
-    outcome = simulate(Case(presence, clips=4000), repeats=400, detailed=0)
+    outcome = simulate(Case(presence, clips=4000), repeats=800, detailed=0)
     assert 0.93 <= outcome.coverage["presence"] <= 0.98
     assert outcome.width_ratio < 0.9
     assert abs(outcome.bias) < 0.003 < outcome.naive - presence
