@@ -10,6 +10,7 @@ from types import TracebackType
 
 from PySide6.QtCore import QLoggingCategory, QTimer
 from PySide6.QtWidgets import QApplication
+from threadpoolctl import threadpool_limits
 
 from birdgui import messages, theme
 from birdgui.window import MainWindow
@@ -40,13 +41,17 @@ def main(arguments: list[str] | None = None) -> int:
 
 def create_application() -> QApplication:
     app = QApplication(sys.argv[:1])
-    QLoggingCategory.setFilterRules("qt.multimedia.*.info=false")
+    QLoggingCategory.setFilterRules(
+        "qt.multimedia.*.info=false\nqt.multimedia.symbolsresolver=false"
+    )
     app.setApplicationName("BirdGUI")
     app.setDesktopFileName("birdgui")
     app.setWindowIcon(theme.app_icon())
     # Drawing takes the interpreter's lock hundreds of times a frame, and by default would wait
     # 5 ms for a busy worker each time.
     sys.setswitchinterval(0.0002)
+    # The matrices are small: BLAS's own threads would only spin on the cores that ours need.
+    threadpool_limits(1, user_api="blas")
     # Qt crashes if a worker thread happens to collect a widget, so only this thread collects.
     gc.disable()
     collector = QTimer(app, interval=COLLECT_EVERY_MS)

@@ -50,7 +50,7 @@ class Workspace(QWidget):
         self.open_button = _bar_button("Open", "folder")
         self.import_button = _bar_button("Import", "import")
         self.export_button = _bar_button("Export", "export")
-        self.retrain_button = set_icon(styled(QPushButton(), "primary"), "retrain", "on_accent")
+        self.retrain_button = styled(QPushButton(), "primary")
         self.retrain_button.setToolTip("Teach the model with your labels (Ctrl+R)")
         self.retrain_button.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self._pages: dict[str, Any] = {"review": self.review}
@@ -168,6 +168,7 @@ class Workspace(QWidget):
         text = f" Retrain · {counted(new, 'new label')}" if new else " Retrain"
         self.retrain_button.setText(" Training…" if self.retraining.job else text)
         self.retrain_button.setEnabled(not self.retraining.job)
+        set_icon(self.retrain_button, "retrain", "muted" if self.retraining.job else "on_accent")
 
     def _show_background_state(self) -> None:
         scoring = self.session.scoring

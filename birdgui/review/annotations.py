@@ -96,6 +96,7 @@ class Annotations(QWidget):
         self._session, self._boxes = session, boxes
         self._clip_id: int | None = None
         self._box: Box | None = None
+        self._saved: tuple[list[str], str] = ([], "")
         # What blind mode keeps out of sight, and typing must not replace.
         self._hidden_tags: list[str] = []
         self._hidden_note = ""
@@ -122,7 +123,7 @@ class Annotations(QWidget):
             field.editingFinished.connect(self.save)
             field.finished.connect(self.finished)
         session.clip_changed.connect(self._show_clip)
-        session.annotations_changed.connect(self._show_clip)
+        session.annotations_changed.connect(self._follow_project)
         session.blind_changed.connect(self._show_clip)
         session.closing.connect(self.save)
         boxes.selection_changed.connect(self._show_box)
@@ -139,46 +140,60 @@ class Annotations(QWidget):
 
     def save(self) -> None:
         """To the clip and box that the text was typed for, which may no longer be on screen."""
+        self._save_clip()
+        self._save_box()
+
+    def _typed(self) -> tuple[list[str], str]:
+        tags = [tag.strip() for tag in self.tags.text().split(",") if tag.strip()]
+        return tags, self.note.toPlainText().strip()
+
+    def _save_clip(self) -> None:
         project, who = self._session.project, self._session.annotator
-        if self._clip_id is not None and self.tags.isModified():
-            tags = [*self._hidden_tags, *self.tags.text().split(",")]
-            project.tags.set(self._clip_id, tags, annotator=who)
-            self.tags.setModified(False)
-        if self._clip_id is not None and self.note.document().isModified():
-            text = "\n".join(filter(None, [self._hidden_note, self.note.toPlainText().strip()]))
-            project.notes.set(self._clip_id, text, annotator=who)
-            self.note.document().setModified(False)
-        if self._box and self.box_tag.isModified():
-            self.box_tag.setModified(False)
-            tag = self.box_tag.text().strip()
-            self._box = box = replace(self._box, tag=tag, annotator=who)
-            if self._boxes.selected and self._boxes.selected.id == box.id:
-                self._boxes.save(replace(self._boxes.selected, tag=tag))
-            else:
-                project.boxes.update(box)
-                self._session.annotations_changed.emit()
+        (tags, note), (saved_tags, saved_note) = self._typed(), self._saved
+        if self._clip_id is not None and tags != saved_tags:
+            project.tags.set(self._clip_id, [*self._hidden_tags, *tags], annotator=who)
+        if self._clip_id is not None and note != saved_note:
+            whole = "\n".join(filter(None, [self._hidden_note, note]))
+            project.notes.set(self._clip_id, whole, annotator=who)
+        self._saved = tags, note
+
+    def _save_box(self) -> None:
+        tag = self.box_tag.text().strip()
+        if self._box and tag != self._box.tag:
+            self._box = replace(self._box, tag=tag)
+            self._boxes.save(self._box, select=self._selected(self._box))
+
+    def _selected(self, box: Box) -> bool:
+        return self._boxes.selected is not None and self._boxes.selected.id == box.id
+
+    def _follow_project(self) -> None:
+        if not (self.tags.hasFocus() or self.note.hasFocus()):
+            self._show_clip()
 
     def _show_clip(self) -> None:
-        self.save()
+        self._save_clip()
         self._clip_id = clip_id = self._session.clip_id
         project, blind = self._session.project, self._session.blind
         tags = [] if clip_id is None else project.tags.get(clip_id)
         note = "" if clip_id is None else project.notes.get(clip_id)
         self._hidden_tags, self._hidden_note = (tags, note) if blind else ([], "")
-        self.tags.setText("" if blind else ", ".join(tags))
-        if self.note.toPlainText() != (note := "" if blind else note):
-            self.note.setPlainText(note)
-        self.setEnabled(clip_id is not None)
+        if self._typed() != (shown := ([], "") if blind else (tags, note)):
+            self.tags.setText(", ".join(shown[0]))
+            self.note.setPlainText(shown[1])
+        self._saved = self._typed()
 
     def _show_box(self) -> None:
-        box = self._boxes.selected
-        if self._box and (box is None or box.id != self._box.id):
-            self.save()
-        self._box = box
+        same = self._box is not None and self._selected(self._box)
+        if not same:
+            self._save_box()
+        self._box = box = self._boxes.selected
         if box:
             band = ""
             if box.low_hz is not None and box.high_hz is not None:
                 band = f", {box.low_hz / 1000:.1f}–{box.high_hz / 1000:.1f} kHz"
             self.box_caption.setText(f"Box: {box.end - box.start:.2f} s{band}")
-            self.box_tag.setText(box.tag)
+            if not (same and self.box_tag.hasFocus()):
+                self.box_tag.setText(box.tag)
+        elif self.box_tag.hasFocus():
+            self.finished.emit()
         self.box_panel.setVisible(box is not None)

@@ -26,8 +26,9 @@ class BoxEditor(QObject):
         return self._layer.selected
 
     def select(self, box: Box | None) -> None:
-        self._layer.selected = box
-        self._layer.update()
+        if box != self._layer.selected:
+            self._layer.selected = box
+            self._layer.update()
         self.selection_changed.emit()
 
     def select_next(self) -> None:
@@ -60,14 +61,15 @@ class BoxEditor(QObject):
             edges = Edge.RightEdge | Edge.TopEdge if resize else ALL_EDGES
             self.save(self._layer.dragged(self.selected, edges, shift))
 
-    def save(self, box: Box) -> None:
+    def save(self, box: Box, *, select: bool = True) -> None:
         boxes = self._session.project.boxes
         box = replace(box, annotator=self._session.annotator)
         if box.id:
             boxes.update(box)
         else:
             [box] = boxes.add([box])
-        self.select(box)
+        if select:
+            self.select(box)
         self._session.annotations_changed.emit()
 
     def delete(self) -> None:

@@ -71,6 +71,7 @@ class ReviewPage(QWidget):
         self.plot.area.sought.connect(self.playback.play_from)
         self._loader.loaded.connect(self._draw)
         self._loader.failed.connect(self._explain_failure)
+        self._loader.overdue.connect(self._explain_delay)
         session.clip_changed.connect(self._change_clip)
         for signal in (
             session.queue_changed,
@@ -194,6 +195,10 @@ class ReviewPage(QWidget):
         self._stage.setCurrentWidget(self.plot)
         if arrived and session.preferences.autoplay and self.isVisible():
             self.playback.play_from(None)
+
+    def _explain_delay(self) -> None:
+        self.notice.say("", "Reading the recording…")
+        self._stage.setCurrentWidget(self.notice)
 
     def _explain_failure(self, error: BaseException) -> None:
         heading, text = "This clip cannot be shown", explain(error)

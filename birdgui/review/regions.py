@@ -31,10 +31,11 @@ class RegionLayer(pg.GraphicsObject):
         self.regions = Regions([], [])
         self.selected: Box | None = None  # as it is now, which may be in mid-drag
 
-    def show_clip(self, view: ClipView | None, regions: Regions) -> None:
-        self.prepareGeometryChange()
-        self.view, self.regions = view, regions
-        self.update()
+    def show_clip(self, view: ClipView, regions: Regions) -> None:
+        if view is not self.view or regions != self.regions:
+            self.prepareGeometryChange()
+            self.view, self.regions = view, regions
+            self.update()
 
     def rect_of(self, region: Box | Suggestion) -> QRectF:
         assert self.view

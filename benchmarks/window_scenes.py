@@ -1,0 +1,118 @@
+"""What `benchmarks.window` runs, each in a process of its own. Prints rows as lines of JSON."""
+
+import json
+import sys
+import time
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+from PySide6.QtCore import Qt
+
+from benchmarks.window_driver import Driver
+from birdcore.project.label import Label
+from birdcore.review.filters import ClipFilter
+from birdcore.review.listing import Listing
+from birdcore.review.orders import Order
+
+READING_SECONDS = 0.1  # a far quicker reviewer than any person
+
+
+def report(work: str, measured: str, target: str) -> None:
+    print(json.dumps([work, measured, target]), flush=True)
+
+
+def milliseconds(seconds: float) -> str:
+    return f"{seconds * 1000:.0f} ms"
+
+
+def key_to_picture(driver: Driver, work: str, keys: list[Qt.Key]) -> None:
+    times = []
+    for key in keys:
+        driver.pause(READING_SECONDS)
+        times.append(driver.timed(partial(driver.press, key), driver.clip_is_drawn))
+    report(f"{work}, 95th percentile", milliseconds(np.percentile(times, 95)), "50 ms")
+
+
+def longest_stall(driver: Driver, work: str, start: Callable[[], object]) -> None:
+    gaps: list[float] = []
+    with driver.arrow_held(gaps):
+        start()
+        driver.wait(lambda: not driver.session.jobs.running, every_ms=50)
+        driver.pause(1)  # in which the window takes in the outcome
+    report(f"Longest stall with an arrow key held: {work}", milliseconds(max(gaps)), "100 ms")
+
+
+def launch(driver: Driver, folder: Path, presses: int) -> None:
+    driver.wait(driver.clip_is_drawn)
+    print(time.time(), flush=True)
+
+
+def survey(driver: Driver, folder: Path, presses: int) -> None:
+    """The project is empty, with a folder of audio beside it."""
+    session, workspace = driver.session, driver.window.workspace
+    driver.settle()
+    audio = folder.with_name("audio")
+    longest_stall(driver, "scan and scoring", partial(session.scoring.scan, [audio]))
+    longest_stall(driver, "nothing else running", partial(driver.pause, presses / 30))
+    session.cursor.go_to_position(0)
+    key_to_picture(driver, "Arrow key to next clip drawn", [Qt.Key.Key_Right] * presses)
+    key_to_picture(
+        driver, "The same backwards, with nothing made ahead", _backwards(driver, presses)
+    )
+    session.label_each({clip: Label(clip % 2) for clip in session.queue[::3][:200].tolist()})
+    longest_stall(driver, "retraining and rescoring", workspace.retraining.start)
+    assert workspace.retraining.compare.isVisible(), workspace.retraining.outcome.text()
+    session.cursor.go_to_position(0)
+    workspace.show_page("grid")
+    board, times = workspace.page("grid").board, []
+
+    def filled() -> bool:
+        return all(face.picture is not None for face in board.faces)
+
+    for _ in range(min(10, len(session.queue) // board.page_size - 1)):
+        driver.settle()
+        times.append(driver.timed(partial(driver.press, Qt.Key.Key_PageDown), filled))
+    report(f"Next grid page of {board.page_size}, slowest", milliseconds(max(times)), "100 ms")
+
+
+def _backwards(driver: Driver, presses: int) -> list[Qt.Key]:
+    driver.press(Qt.Key.Key_End)
+    return [Qt.Key.Key_Left] * presses
+
+
+def large(driver: Driver, folder: Path, presses: int) -> None:
+    import psutil
+
+    from birdcore.workflows.exporting import export
+    from birdcore.workflows.importing import import_labels
+
+    session, cursor = driver.session, driver.session.cursor
+    size = f"{len(session.index):,} clips"
+    driver.wait(driver.clip_is_drawn)
+    longest_stall(driver, f"rescan of {size}", lambda: None)  # opening has begun one
+    dawn = ClipFilter(site_ids=[1], min_probability=0.5)
+    listings = [Listing(order) for order in (Order.UNCERTAIN, Order.LIKELY, Order.RANDOM)]
+    listings += [Listing(sort=key) for key in ("time", "site", "probability", "label")]
+    slowest = max(
+        driver.timed(partial(cursor.show, listing), lambda: not cursor.building)
+        for listing in (*listings, Listing(filter=dawn), Listing())
+    )
+    report(f"Slowest sort, filter or change of queue, {size}", milliseconds(slowest), "200 ms")
+    keys = [Qt.Key.Key_B, Qt.Key.Key_N] * (presses // 2)
+    key_to_picture(driver, f"Label to next clip drawn, {size}", keys)
+    report(f"Memory, {size}", f"{psutil.Process().memory_info().rss / 1e6:.0f} MB", "600 MB")
+    for work, job in (
+        (f"export of {size}", partial(export, session.project, "csv", folder.with_name("all.csv"))),
+        ("import", partial(import_labels, session.project, [folder.with_name("labels.csv")])),
+    ):
+        run = partial(session.jobs.run, work, lambda progress, job=job: job(progress=progress))
+        longest_stall(driver, work, run)
+
+
+if __name__ == "__main__":
+    scene, project, count = sys.argv[1:]
+    opened = Driver(Path(project))
+    {"launch": launch, "survey": survey, "large": large}[scene](opened, Path(project), int(count))
+    opened.window.close()
