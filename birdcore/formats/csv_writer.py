@@ -5,6 +5,7 @@ import re
 import sys
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import lru_cache
 from pathlib import Path
 from typing import TextIO
 
@@ -18,6 +19,7 @@ _DEFUSED = re.compile(r"(^|;)'(?=['\"\s]*[=+\-@])")
 _NEGATIVE_NUMBER = re.compile(r"-\d+(\.\d+)?([eE][+-]?\d+)?")
 
 
+@lru_cache(maxsize=1024)  # most cells repeat the one above
 def defuse(text: str) -> str:
     """Put an apostrophe before text that a spreadsheet would take for a formula."""
     if not _FORMULA.search(text) or _NEGATIVE_NUMBER.fullmatch(text):

@@ -4,11 +4,12 @@ import math
 from bisect import bisect_right
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 
 import numpy as np
 
+from birdcore.audio.clips import clip_bounds
 from birdcore.errors import BirdcoreError
 from birdcore.formats import history, kaggle
 from birdcore.formats.matching import Matcher
@@ -71,6 +72,7 @@ def history_rows(project: Project, progress: Progress) -> Iterator[Row]:
     )
     first_clips = [recording.first_clip for recording in recordings]
     by_id = {recording.id: recording for recording in recordings}
+    bounds = lru_cache(clip_bounds)  # a survey's recordings have few lengths
 
     def row(recording: Recording, span: Sequence[float | None], verdict: Verdict) -> Row:
         state = history.OPINION if verdict.opinion else history.GIVEN
@@ -85,7 +87,8 @@ def history_rows(project: Project, progress: Progress) -> Iterator[Row]:
         if done % _ROWS_AT_ONCE == 0:
             progress.report("Writing labels")
         recording = recordings[bisect_right(first_clips, verdict.clip_id) - 1]
-        start, end = recording.bounds[verdict.clip_id - recording.first_clip].tolist()
+        clips = bounds(recording.frames, recording.rate)
+        start, end = clips[verdict.clip_id - recording.first_clip].tolist()
         yield row(recording, (start / recording.rate, round(end / recording.rate, 6)), verdict)
     for recording_id, verdict in recording_history(project.database):
         yield row(by_id[recording_id], (None, None), verdict)
