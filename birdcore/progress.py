@@ -15,6 +15,7 @@ class Update:
     total: int = 0  # 0 when the amount of work is unknown
     seconds_left: float | None = None
     loss: float | None = None  # set while a network is being fitted
+    detail: str = ""  # such as "epoch 3 of 12"
 
 
 class Progress:
@@ -35,7 +36,9 @@ class Progress:
         if self._cancelled.is_set():
             raise Cancelled
 
-    def report(self, stage: str, done: int = 0, total: int = 0, loss: float | None = None) -> None:
+    def report(
+        self, stage: str, done: int = 0, total: int = 0, loss: float | None = None, detail: str = ""
+    ) -> None:
         self.check()
         now = time.monotonic()
         if stage != self._stage:
@@ -45,4 +48,4 @@ class Progress:
             pace = (now - self._stage_began) / (done - self._done_at_start)
             seconds_left = pace * (total - done)
         if self._listener:
-            self._listener(Update(stage, done, total, seconds_left, loss))
+            self._listener(Update(stage, done, total, seconds_left, loss, detail))

@@ -1,7 +1,12 @@
 """A model's card: where it came from and how well it does."""
 
 from dataclasses import dataclass, field
+from datetime import UTC, datetime
 from typing import Any
+
+
+def now() -> str:
+    return datetime.now(UTC).isoformat(timespec="seconds")
 
 
 def clip_key(fingerprint: str, start_sample: int) -> str:

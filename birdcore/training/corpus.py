@@ -8,6 +8,9 @@ from pathlib import Path
 import numpy as np
 import soundfile
 
+# Of the groups: shipped models are calibrated and judged on these, and not trained on them.
+HELD_OUT_SHARE = 0.1
+
 
 @dataclass(frozen=True)
 class CorpusClip:

@@ -10,11 +10,13 @@ import tensorflow as tf
 
 from birdcore.detection.scorer import EMBEDDING_SIZE
 from birdcore.training import networks
+from birdcore.training.muon import ConvolutionMuon
 from birdcore.training.scenes import Scenes, SceneSettings
 from birdcore.training.sounds import UNNAMED, Sound
 
 BATCH = 32
 _CHECKPOINT_STEPS = 1000
+_SETTLING_BATCHES = 50
 
 
 @dataclass(frozen=True)
@@ -26,13 +28,14 @@ class Recipe:
     kind_weight: float = 0.1  # of the second task, naming the sound, which shapes the embedding
     label_noise: float = 0.02  # the share of labels assumed wrong, which caps their pull
     averaged: bool = True
+    muon: bool = True
     scenes: SceneSettings = field(default_factory=SceneSettings)
 
 
 def pretrain(
     sounds: list[Sound],
     recipe: Recipe,
-    on_checkpoint: Callable[[int, float, keras.Model], None] | None = None,
+    on_checkpoint: Callable[[int, float], None] | None = None,
     checkpoints: Path | None = None,
 ) -> keras.Model:
     """Given a `checkpoints` folder, an interrupted run carries on from the last one."""
@@ -43,7 +46,7 @@ def pretrain(
     )
     variables = [*network.trainable_variables, kinds]
     warm_up = recipe.steps // 25
-    optimizer = keras.optimizers.AdamW(
+    optimizer = (ConvolutionMuon if recipe.muon else keras.optimizers.AdamW)(
         keras.optimizers.schedules.CosineDecay(
             0.0,
             recipe.steps - warm_up,
@@ -51,7 +54,7 @@ def pretrain(
             warmup_target=recipe.learning_rate,
             warmup_steps=warm_up,
         ),
-        recipe.weight_decay,
+        weight_decay=recipe.weight_decay,
         global_clipnorm=2.0,
         use_ema=recipe.averaged,
         ema_momentum=1 - 20 / max(recipe.steps, 40),
@@ -91,7 +94,7 @@ def pretrain(
         if manager:
             manager.save()
         if on_checkpoint:
-            on_checkpoint(last, float(loss), network)
+            on_checkpoint(last, float(loss))
     if recipe.averaged:
         optimizer.finalize_variable_values(variables)
     _settle_normalisation(
@@ -102,5 +105,5 @@ def pretrain(
 
 def _settle_normalisation(network: keras.Model, scenes: Scenes) -> None:
     """Averaged weights need batch statistics of their own."""
-    for _ in range(50):
+    for _ in range(_SETTLING_BATCHES):
         network(scenes.batch(2 * BATCH)[0], training=True)

@@ -16,7 +16,7 @@ from birdcore.features.settings import DEFAULT
 from birdcore.training.sounds import SYNTHETIC_RATE, UNNAMED, Sound
 from birdcore.training.synthetic import log_uniform, smooth_noise
 
-FRAMES = 200
+FRAMES = 136  # 2.7 s: many short scenes teach more than a few long ones
 _BANDS = DEFAULT.bands
 _HZ = band_centres(DEFAULT)
 _DB = np.float32(np.log(10) / 10)
@@ -28,7 +28,7 @@ _LAG = np.subtract.outer(np.arange(FRAMES), np.arange(FRAMES))
 class SceneSettings:
     """How often each treatment is applied."""
 
-    synthetic_birds: float = 0.25
+    synthetic_birds: float = 0.2
     synthetic_others: float = 0.12
     speed_change: float = 1.0
     buried: float = 0.55  # lifted out of its own background and sunk in another
@@ -36,14 +36,16 @@ class SceneSettings:
     brief: float = 0.3  # of the buried sounds: cut down to one call
     reverberation: float = 0.35
     distractor: float = 0.3  # a second sound that is not a bird
-    source_balance: float = 0.6  # 0 draws clips evenly, 1 draws sources evenly
 
 
 class _Pool:
-    def __init__(self, sounds: list[Sound], balance: float) -> None:
+    """Draws from each source by its variety, the root of its number of groups, not by its size."""
+
+    def __init__(self, sounds: list[Sound]) -> None:
         sizes = Counter(sound.source for sound in sounds)
+        groups = Counter(source for source, _ in {(s.source, s.group) for s in sounds})
         self.sounds = sounds
-        self._cumulative = np.cumsum([sizes[sound.source] ** -balance for sound in sounds])
+        self._cumulative = np.cumsum([groups[s.source] ** 0.5 / sizes[s.source] for s in sounds])
 
     def draw(self, rng: Generator) -> Sound:
         return self.sounds[np.searchsorted(self._cumulative, rng.random() * self._cumulative[-1])]
@@ -55,8 +57,6 @@ class Scenes:
         self._pools = {
             (bird, made_up): _Pool(
                 [s for s in sounds if (s.has_bird, s.source == "synthetic") == (bird, made_up)],
-                # Birds are scarcest in the most varied sources; other sounds are not.
-                settings.source_balance if bird else settings.source_balance / 2,
             )
             for bird in (False, True)
             for made_up in (False, True)

@@ -22,6 +22,7 @@ class Sound:
     versions: tuple[np.ndarray, ...]  # mel power (frames, bands) at each of the first SPEEDS
     has_bird: bool
     source: str
+    group: str = ""
     kind: int = UNNAMED  # sounds of one kind should get similar embeddings
 
 
@@ -47,7 +48,7 @@ def real_sounds(clips: list[CorpusClip]) -> list[Sound]:
         samples, rate = clip.read()
         versions = _at_speeds(_without_padding(samples), rate, SPEEDS)
         kind = kinds.get((clip.source, clip.sound), UNNAMED)
-        sounds.append(Sound(versions, clip.has_bird, clip.source, kind))
+        sounds.append(Sound(versions, clip.has_bird, clip.source, clip.group, kind))
     return sounds
 
 

@@ -188,12 +188,36 @@ def _stridulation(rng: Generator, rate: int, time: np.ndarray) -> np.ndarray:
     return carrier * pulses * (time * log_uniform(rng, 1, 6) % 1 < rng.uniform(0.3, 1))
 
 
+def _croaks(rng: Generator, rate: int, time: np.ndarray) -> np.ndarray:
+    """A few frogs: pulses through one resonance, in calls that repeat without change."""
+    hz, pulse_hz = log_uniform(rng, 450, 2800), log_uniform(rng, 15, 130)
+    period, duty, sound = log_uniform(rng, 0.2, 1.2), rng.uniform(0.25, 0.7), np.zeros(len(time))
+    for _ in range(rng.integers(1, 5)):
+        since_pulse = time % (rng.lognormal(0, 0.08) / pulse_hz)
+        phase = 2 * np.pi * hz * rng.lognormal(0, 0.06) * since_pulse
+        pulses = (np.sin(phase) + 0.4 * np.sin(2.1 * phase)) * np.exp(-since_pulse * pulse_hz * 6)
+        within_call = (time / period * rng.lognormal(0, 0.1) + rng.random()) % 1 / duty
+        sound += pulses * np.sin(np.pi * np.minimum(within_call, 1)) * rng.lognormal()
+    return sound
+
+
 def _rustle(rng: Generator, rate: int, time: np.ndarray) -> np.ndarray:
     noise = _band_noise(rng, rate, len(time), log_uniform(rng, 100, 8000), rng.uniform(0.7, 3))
     return noise * np.exp(1.5 * smooth_noise(rng, len(time), int(log_uniform(rng, 3, 80))))
 
 
-_OTHER_SOUNDS = (_beeps, _siren, _tune, _tune, _brakes, _strikes, _strikes, _stridulation, _rustle)
+_OTHER_SOUNDS = (
+    _beeps,
+    _siren,
+    _tune,
+    _tune,
+    _brakes,
+    _strikes,
+    _strikes,
+    _stridulation,
+    _croaks,
+    _rustle,
+)
 
 
 def other_sound(rng: Generator, rate: int) -> np.ndarray:
