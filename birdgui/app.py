@@ -1,21 +1,18 @@
 """The `birdgui` command."""
 
 import argparse
-import gc
 import logging
 import sys
 from logging.handlers import RotatingFileHandler
 from pathlib import Path
 from types import TracebackType
 
-from PySide6.QtCore import QLoggingCategory, QTimer
+from PySide6.QtCore import QLoggingCategory
 from PySide6.QtWidgets import QApplication
 from threadpoolctl import threadpool_limits
 
-from birdgui import messages, theme
+from birdgui import garbage, messages, theme
 from birdgui.window import MainWindow
-
-COLLECT_EVERY_MS = 500
 
 
 def main(arguments: list[str] | None = None) -> int:
@@ -52,11 +49,7 @@ def create_application() -> QApplication:
     sys.setswitchinterval(0.0002)
     # The matrices are small: BLAS's own threads would only spin on the cores that ours need.
     threadpool_limits(1, user_api="blas")
-    # Qt crashes if a worker thread happens to collect a widget, so only this thread collects.
-    gc.disable()
-    collector = QTimer(app, interval=COLLECT_EVERY_MS)
-    collector.timeout.connect(_collect_garbage)
-    collector.start()
+    garbage.collect_on_this_thread(app)
     return app
 
 
@@ -76,10 +69,3 @@ def report_errors_to(window: MainWindow) -> None:
         window.failed.emit("BirdGUI", error)
 
     sys.excepthook = show
-
-
-def _collect_garbage() -> None:
-    """Collect as Python would have, except the oldest objects: walking those stalls the window."""
-    counts, limits = gc.get_count(), gc.get_threshold()
-    if counts[0] > limits[0]:
-        gc.collect(1 if counts[1] > limits[1] else 0)

@@ -12,7 +12,7 @@ from birdcore.progress import Progress
 from birdcore.project.errors import DamagedProject
 from birdcore.project.layout import is_project
 from birdcore.workflows.opening import open_folder
-from birdgui import menus, messages, theme
+from birdgui import garbage, menus, messages, theme
 from birdgui.jobs import Job, Jobs
 from birdgui.preferences import Preferences
 from birdgui.recent import recent_projects, remember
@@ -89,10 +89,14 @@ class MainWindow(QMainWindow):
         workspace, self.workspace = self.workspace, None
         workspace.session.close()
         self._stack.removeWidget(workspace)
+        workspace.destroyed.connect(self._free_memory_soon)
         workspace.deleteLater()
         self.status.reset()
         self._show_current()
         return True
+
+    def _free_memory_soon(self) -> None:
+        self.jobs.post(garbage.collect_everything)
 
     def _open(self, find: Callable[[Progress], Path], more: Sequence[Path]) -> None:
         def work(progress: Progress) -> Opened:

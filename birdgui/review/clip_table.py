@@ -6,9 +6,9 @@ from functools import lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
-from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, QRect, Qt
-from PySide6.QtGui import QColor, QPainter, QResizeEvent
-from PySide6.QtWidgets import QHeaderView, QStyledItemDelegate, QStyleOptionViewItem, QTableView
+from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt
+from PySide6.QtGui import QColor, QPainter, QPaintEvent, QResizeEvent
+from PySide6.QtWidgets import QHeaderView, QTableView
 
 from birdcore.project.label import Label
 from birdcore.project.zones import as_datetime
@@ -27,6 +27,7 @@ COLUMNS: dict[SortKey, str] = {
 }
 WIDEST_TEXTS = ("28 May 00:00:00", "Marshland", "(0.00) ", "✓ Present")
 ROWS_AHEAD = 3
+PADDING = 7
 Index = QModelIndex | QPersistentModelIndex
 Role = Qt.ItemDataRole
 
@@ -103,30 +104,6 @@ class ClipTableModel(QAbstractTableModel):
         ]
 
 
-class CellPainter(QStyledItemDelegate):
-    """One call into Python for each cell, where the stock delegate makes a dozen."""
-
-    def __init__(self, table: "ClipTable") -> None:
-        super().__init__(table)
-        self._table = table
-
-    def paint(self, painter: QPainter, option: QStyleOptionViewItem, cell: Index) -> None:
-        rect: QRect = option.rect
-        text, colour = self._table.clips.cells(cell.row())[cell.column()]
-        if cell.row() == self._table.marked:
-            painter.fillRect(rect, QColor(colours().selection))
-            if cell.column() == 0:
-                painter.fillRect(
-                    rect.left(), rect.top(), 3, rect.height(), QColor(colours().accent)
-                )
-        if text:
-            elide = Qt.TextElideMode.ElideMiddle
-            inside = rect.adjusted(7, 0, 0, 0)
-            painter.setPen(QColor(colour))
-            shown = painter.fontMetrics().elidedText(text, elide, inside.width())
-            painter.drawText(inside, Qt.AlignmentFlag.AlignVCenter, shown)
-
-
 class ClipTable(QTableView):
     def __init__(self, session: Session) -> None:
         super().__init__()
@@ -134,7 +111,6 @@ class ClipTable(QTableView):
         self.marked: int | None = None  # the row of the clip on screen
         self.clips = ClipTableModel(session, self)
         self.setModel(self.clips)
-        self.setItemDelegate(CellPainter(self))
         styled(self, "flat").setAccessibleName("Clips in the queue")
         self.setSelectionMode(self.SelectionMode.NoSelection)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
@@ -162,6 +138,31 @@ class ClipTable(QTableView):
 
     def keyboardSearch(self, search: str) -> None:
         """Letters are commands here, and searching a million rows would freeze the window."""
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        """One call into Python, where the stock painting would make a dozen for each cell."""
+        first, height = self.rowAt(event.rect().top()), self.verticalHeader().defaultSectionSize()
+        if first < 0:
+            return
+        last = min(first + event.rect().height() // height + 2, self.clips.rowCount())
+        columns = [
+            (self.columnViewportPosition(column) + PADDING, self.columnWidth(column) - PADDING)
+            for column in range(len(COLUMNS))
+        ]
+        elided, middle = self.fontMetrics().elidedText, Qt.TextElideMode.ElideMiddle
+        baseline = (height - self.fontMetrics().height()) // 2 + self.fontMetrics().ascent()
+        with QPainter(self.viewport()) as painter:
+            for row in range(first, last):
+                top = self.rowViewportPosition(row)
+                if row == self.marked:
+                    painter.fillRect(0, top, self.width(), height, QColor(colours().selection))
+                    painter.fillRect(0, top, 3, height, QColor(colours().accent))
+                for (left, width), (text, colour) in zip(
+                    columns, self.clips.cells(row), strict=True
+                ):
+                    if text:
+                        painter.setPen(QColor(colour))
+                        painter.drawText(left, top + baseline, elided(text, middle, width))
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)

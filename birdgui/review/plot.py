@@ -24,7 +24,7 @@ class ClipPlot(pg.GraphicsLayoutWidget):
         self.area = SpectrogramArea()
         self.frequency_axis = FrequencyAxis()
         self.time_axis = TimeAxis()
-        self.image = pg.ImageItem(axisOrder="row-major", autoDownsample=True)
+        self.image = pg.ImageItem(axisOrder="row-major")
         self.curve = pg.PlotCurveItem(fillLevel=0, antialias=True)
         self.playhead = pg.InfiniteLine(pen=pg.mkPen("w", width=1.5))
         self.colour_bar = pg.ColorBarItem(values=(0, 1), width=10, interactive=False)
@@ -32,6 +32,7 @@ class ClipPlot(pg.GraphicsLayoutWidget):
         self._curve_axis = pg.AxisItem("left", maxTickLength=4)
         self._threshold = pg.InfiniteLine(angle=0)
         self._curve_note = self._colour_map = ""
+        self._curve_shown: object = None
         self._lay_out()
         self.setAccessibleName("Spectrogram, with probability over time below it")
         self.setFrameShape(self.Shape.NoFrame)
@@ -63,6 +64,7 @@ class ClipPlot(pg.GraphicsLayoutWidget):
         self.colour_bar.layout.setContentsMargins(8, 0, 0, 0)
         for side in ("left", "top", "bottom"):
             self.colour_bar.hideAxis(side)
+        self.curve.setSegmentedLineMode("on")  # several times quicker than one smoothed path
         self.playhead.setZValue(2)
         self.playhead.hide()
         self.area.addItem(self.image)
@@ -76,7 +78,7 @@ class ClipPlot(pg.GraphicsLayoutWidget):
         self.area.layer.show_clip(view, regions)
         if view is previous:
             return
-        self.image.setImage(view.picture.levels, levels=(0, 255))
+        self.image.setImage(view.picture.levels, autoLevels=False)
         self.image.setRect(QRectF(view.start, 0, view.end - view.start, 1))
         self.frequency_axis.set_scale(view.picture)
         self.colour_bar.setLevels((view.picture.low_db, view.picture.high_db))
@@ -93,6 +95,9 @@ class ClipPlot(pg.GraphicsLayoutWidget):
             self.zoom_to_fit()
 
     def show_curve(self, threshold: float, *, hidden_because: str = "") -> None:
+        if (self.view, threshold, hidden_because) == self._curve_shown:
+            return
+        self._curve_shown = self.view, threshold, hidden_because
         self._curve_note = hidden_because
         detection = self.view.detection if self.view and not hidden_because else None
         self.curve.setVisible(detection is not None)
@@ -104,6 +109,7 @@ class ClipPlot(pg.GraphicsLayoutWidget):
             times = np.concatenate([edges[:1], (edges[1:] + edges[:-1]) / 2, edges[-1:]])
             self.curve.setData(times, np.pad(detection.curve, 1, "edge"))
         self._curve_area.update()
+        self.scene().prepareForPaint()  # left to the paint itself, this would cause a second one
 
     def set_colour_map(self, name: str) -> None:
         if name == self._colour_map:
