@@ -2,7 +2,7 @@
 
 import sqlite3
 import time
-from contextlib import closing
+from contextlib import closing, suppress
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
@@ -87,6 +87,10 @@ def back_up(folder: Path) -> None:
 
 
 def _drop_old(folder: Path) -> None:
+    for scratch in (folder / layout.BACKUPS).glob(".*.sqlite*"):  # of a backup that was killed
+        with suppress(FileNotFoundError):
+            if time.time() - scratch.stat().st_mtime > INTERVAL_SECONDS:
+                scratch.unlink()
     backups = list_backups(folder)
     if len(backups) >= KEPT:
         for generation, path in _numbered(folder, ".sqlite") + _numbered(folder, ".journal"):
@@ -95,7 +99,7 @@ def _drop_old(folder: Path) -> None:
 
 
 def _check_pages(connection: sqlite3.Connection, folder: Path) -> None:
-    if connection.execute("PRAGMA quick_check(1)").fetchone()[0] != "ok":
+    if connection.execute("PRAGMA integrity_check(1)").fetchone()[0] != "ok":
         raise DamagedProject(folder, "some of its pages are unreadable")
 
 

@@ -78,6 +78,11 @@ class ClipIndex:
             raise BirdcoreError("That clip is no longer in the project: its file has changed.")
         return rows
 
+    def values_of(self, column: np.ndarray, clip_ids: ArrayLike) -> np.ndarray:
+        """A column's values for those of the clips that are here."""
+        rows, found = self._find(clip_ids)
+        return column.take(rows if found.all() else rows[found])
+
     def rows_of_recording(self, recording_id: int) -> slice:
         key = np.int32(recording_id)
         first, stop = (self.recording_id.searchsorted(key, side) for side in ("left", "right"))
@@ -193,10 +198,11 @@ class ClipIndex:
         if not stored:
             return False
         ids, firsts, counts, models, blobs = zip(*stored, strict=True)
-        rows, found = self._find(expand_ranges(np.array(firsts), np.array(counts)))
-        probabilities = np.frombuffer(b"".join(blobs), "<f4")
-        if len(probabilities) != len(rows):
+        packed = b"".join(blobs)
+        if len(packed) != 4 * sum(counts) or min(counts) < 0:
             raise DamagedProject(self.project.folder, "its scores do not fit its clips")
+        rows, found = self._find(expand_ranges(np.array(firsts), np.array(counts)))
+        probabilities = np.frombuffer(packed, "<f4")
         self.probability[rows[found]] = probabilities[found]
         stamps = np.where(np.isnan(probabilities), 0, np.repeat(models, counts))
         self.model_id[rows[found]] = stamps[found]

@@ -13,6 +13,10 @@ from typing import Any
 from birdcore.project.schema import JOURNALLED_TABLES
 
 _ROWS_PER_LINE = 5000
+_BAD_LINE = (
+    *(ValueError, KeyError, TypeError, OverflowError, RecursionError),
+    *(sqlite3.IntegrityError, sqlite3.ProgrammingError),
+)
 
 
 def journal_path(backups: Path, generation: int) -> Path:
@@ -59,7 +63,7 @@ def _lines(paths: Iterable[Path]) -> Iterator[bytes]:
 
 def replay(paths: Iterable[Path], connection: sqlite3.Connection) -> None:
     """Apply each whole transaction, skipping torn ones. The caller has begun a transaction."""
-    serial, whole = None, False
+    serial, whole, intact = None, False, False
     connection.execute("SAVEPOINT entry")
     for line in _lines(paths):
         try:
@@ -74,7 +78,7 @@ def replay(paths: Iterable[Path], connection: sqlite3.Connection) -> None:
                 whole = intact and entry["end"] == serial
             else:
                 _apply(connection, entry)
-        except (ValueError, KeyError, TypeError, sqlite3.IntegrityError, sqlite3.ProgrammingError):
+        except _BAD_LINE:
             intact = False
     _settle(connection, keep=whole)
 

@@ -77,9 +77,9 @@ class Labels:
     def count_since(self, moment: float, target: str = BIRD) -> int:
         """Clips given a present or absent label here since then, as by `StoredModel.added`."""
         return self._database.value(
-            "SELECT count(DISTINCT clip_id) FROM actions CROSS JOIN labels ON action_id = actions.id"
-            " WHERE actions.time > ? AND state = 'done' AND target_id = ? AND label IN (0, 1)"
-            " AND NOT opinion",
+            "SELECT count(DISTINCT clip_id) FROM actions CROSS JOIN labels "
+            "ON action_id = actions.id WHERE actions.time > ? AND state = 'done' "
+            "AND target_id = ? AND label IN (0, 1) AND NOT opinion",
             *(moment, self._targets.get(target).id),
         )
 

@@ -1,5 +1,8 @@
 """Where things are in a project's folder."""
 
+import os
+from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 
 from birdcore.project.errors import ProjectError
@@ -8,6 +11,7 @@ DATABASE = "project.sqlite"
 MODELS = "models"
 CACHE = "cache"
 BACKUPS = "backups"
+CREATION_LOCK = ".lock"
 
 
 def is_project(folder: Path) -> bool:
@@ -17,12 +21,19 @@ def is_project(folder: Path) -> bool:
 
 def refuse_links(folder: Path) -> None:
     """A link in someone else's project would make us write or delete outside it."""
-    inside = folder.resolve()
-    entries = list(folder.glob(f"{DATABASE}*"))
-    for name in (MODELS, CACHE, BACKUPS):
-        entries += [folder / name, *(folder / name).glob("*")]
-    for entry in entries:
-        if entry.resolve() != inside / entry.relative_to(folder):
-            raise ProjectError(
-                f"{entry} is a link to somewhere else. Replace it with the real file or folder."
-            )
+    for link in _links(folder.resolve(), (DATABASE, MODELS, CACHE, BACKUPS, CREATION_LOCK)):
+        raise ProjectError(
+            f"{link} is a link to somewhere else. Replace it with the real file or folder."
+        )
+
+
+def _links(folder: Path, beginnings: str | tuple[str, ...] = "") -> Iterator[str]:
+    with suppress(OSError), os.scandir(folder) as entries:  # another process may clear the cache
+        for entry in entries:
+            if not entry.name.startswith(beginnings):
+                continue
+            # A junction on Windows is no symlink, but resolves to somewhere else.
+            if entry.is_symlink() or (entry.is_dir() and Path(entry).resolve() != Path(entry)):
+                yield entry.path
+            elif entry.is_dir():
+                yield from _links(Path(entry))

@@ -2,8 +2,9 @@
 
 import sqlite3
 from contextlib import closing
-from pathlib import Path
+from pathlib import Path, PurePath
 
+from birdcore.project.columns import path_text
 from birdcore.project.errors import DamagedProject, NewerProject, NotAProject, ProjectError
 from birdcore.project.schema import APPLICATION_ID, MIGRATIONS
 
@@ -55,10 +56,12 @@ def check_format(connection: sqlite3.Connection, folder: Path) -> None:
 
 def check_paths(connection: sqlite3.Connection, folder: Path) -> None:
     """Exports name files after recordings, so a path must stay below its root."""
-    sql = r"""SELECT path FROM (
-            SELECT '/' || replace(CAST(path AS TEXT), '\', '/') || '/' AS path FROM recordings)
-        WHERE instr(path, '/../') OR path GLOB '//*' OR path GLOB '/?:/*' LIMIT 1"""
-    if connection.execute(f"SELECT 1 FROM ({sql})").fetchone():
+    suspect = connection.execute(
+        r"SELECT CAST(path AS BLOB) FROM recordings WHERE instr(path, '..') OR instr(path, ':') "
+        r"OR CAST(path AS TEXT) GLOB '[/\]*'"
+    )
+    paths = (PurePath(path_text(blob)) for (blob,) in suspect)
+    if any(path.anchor or ".." in path.parts for path in paths):
         raise ProjectError(
             f"The project {folder} lists a recording outside its audio folders, which BirdGUI "
             "never does. It was not opened."

@@ -1,7 +1,7 @@
 """A project: one folder with a database, the models and a disposable cache."""
 
 import logging
-from contextlib import closing, suppress
+from contextlib import closing
 from pathlib import Path
 from typing import Self
 
@@ -83,8 +83,10 @@ class Project:
         folder = Path(folder).resolve()
         with explaining_database_errors(folder), explaining_file_errors(folder):
             folder.mkdir(parents=True, exist_ok=True)
+            layout.refuse_links(folder)
             # An empty database serves as a lock that works everywhere and dies with its process.
-            lock = folder / ".creating"
+            # It stays: deleting it would fail whoever is waiting for their turn.
+            lock = folder / layout.CREATION_LOCK
             with closing(connect(lock, "rwc")) as turn:
                 turn.execute("BEGIN EXCLUSIVE")
                 if not layout.is_project(folder):
@@ -95,8 +97,6 @@ class Project:
                         migration.initialise(connection)
                 elif not exist_ok:
                     raise ProjectError(f"{folder} is already a project.")
-            with suppress(OSError):  # on Windows, another process is waiting for its turn
-                lock.unlink()
         return cls.open(folder)
 
     @property

@@ -1,15 +1,20 @@
 """Second opinions: how far annotators agree, and where they do not."""
 
+from bisect import bisect_left
 from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import combinations
 
 import numpy as np
 
 from birdcore.project.actions import IN_FORCE
+from birdcore.project.clips import ClipIndex
+from birdcore.project.columns import ID_LIST, id_list
 from birdcore.project.label import Label
 from birdcore.project.project import Project
 from birdcore.project.targets import BIRD
+from birdcore.review.blind import own_labels
 from birdcore.review.orders import Order
 
 Opinions = dict[str, Label]  # by annotator
@@ -35,6 +40,14 @@ class Agreement:
         chance = self.table.sum(axis=0) @ self.table.sum(axis=1) / self.clips**2
         return None if chance == 1 else float((self.agreed / self.clips - chance) / (1 - chance))
 
+    @property
+    def strength(self) -> str:
+        """Landis and Koch's word for the kappa."""
+        if self.kappa is None or self.kappa < 0:
+            return "undefined" if self.kappa is None else "poor"
+        words = ("slight", "fair", "moderate", "substantial", "almost perfect")
+        return words[bisect_left((0.2, 0.4, 0.6, 0.8), round(self.kappa, 2))]
+
 
 def agreements(project: Project, target: str = BIRD) -> list[Agreement]:
     """For each two annotators with clips in common. Deciding a conflict does not change it."""
@@ -45,19 +58,30 @@ def agreements(project: Project, target: str = BIRD) -> list[Agreement]:
     return [Agreement(*pair, tables[pair]) for pair in sorted(tables)]
 
 
-def conflicts(project: Project, target: str = BIRD) -> dict[int, Opinions]:
+def conflicts(
+    project: Project, target: str = BIRD, *, among: Iterable[int] | None = None
+) -> dict[int, Opinions]:
     """The clips on which annotators differ, until someone labels them in the conflicts queue."""
-    opinions, undecided = _opinions(project, target)
+    opinions, undecided = _opinions(project, target, among)
     return {clip: opinions[clip] for clip in sorted(undecided)}
 
 
-def _opinions(project: Project, target: str) -> tuple[dict[int, Opinions], set[int]]:
+def awaiting_opinion(index: ClipIndex, annotator: str) -> list[int]:
+    """The clips that only others have labelled, shuffled so that their order tells nothing."""
+    waiting = (index.label != Label.NONE) & (own_labels(index, annotator) == Label.NONE)
+    return np.random.default_rng().permutation(index.clip_id[waiting]).tolist()
+
+
+def _opinions(
+    project: Project, target: str, among: Iterable[int] | None = None
+) -> tuple[dict[int, Opinions], set[int]]:
     """Each annotator's latest verdict on clips labelled more than once, and the open disputes."""
-    labels = f"FROM labels WHERE target_id = ?1 AND {IN_FORCE}"
+    repeated = "(SELECT clip_id FROM labels GROUP BY clip_id HAVING count(*) > 1)"
+    clips, parameters = (repeated, []) if among is None else (ID_LIST, [id_list(among)])
     rows = project.database.rows(
-        f"SELECT clip_id, annotator, label, queue, opinion {labels} AND clip_id IN "
-        "(SELECT clip_id FROM labels GROUP BY clip_id HAVING count(*) > 1) ORDER BY id",
-        project.targets.get(target).id,
+        "SELECT clip_id, annotator, label, queue, opinion FROM labels "
+        f"WHERE target_id = ? AND {IN_FORCE} AND clip_id IN {clips} ORDER BY id",
+        *(project.targets.get(target).id, *parameters),
     )
     opinions: dict[int, Opinions] = defaultdict(dict)
     undecided: set[int] = set()

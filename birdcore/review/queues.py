@@ -7,6 +7,7 @@ import numpy as np
 
 from birdcore.project.clips import ClipIndex
 from birdcore.project.label import Label
+from birdcore.project.scores import expand_ranges
 from birdcore.review.agreement import conflicts
 from birdcore.review.filters import ClipFilter
 from birdcore.review.orders import Order
@@ -42,16 +43,35 @@ def queue(
             drawn_rows = index.rows(drawn[index.contains(drawn)])
             rows = drawn_rows[np.isin(drawn_rows, rows)]
         case _:
-            rows = rows[np.argsort(index.local[rows], kind="stable")]
+            rows = _in_time_order(index, rows)
     return index.clip_id[rows[:limit]]
 
 
-def count_left(index: ClipIndex, by: Order | str, clip_ids: np.ndarray) -> int:
-    """How many clips of a queue made earlier still wait for a verdict."""
-    rows = index.rows(clip_ids[index.contains(clip_ids)])
-    if by in (Order.DISAGREE, Order.UNSURE, Order.CONFLICTS):
-        return int(_members(index, Order(by), ClipFilter())[rows].sum())
-    return int((index.label[rows] == Label.NONE).sum())
+def count_left(
+    index: ClipIndex, by: Order | str, clip_ids: np.ndarray, labels: np.ndarray | None = None
+) -> int:
+    """How many clips of a queue made earlier still wait for a verdict.
+
+    `labels` stands in for `index.label`, as in blind review.
+    """
+    if by == Order.CONFLICTS:
+        return len(conflicts(index.project, index.target, among=clip_ids))
+    if by in (Order.DISAGREE, Order.UNSURE):
+        waiting = _members(index, Order(by), ClipFilter())
+    else:
+        waiting = (index.label if labels is None else labels) == Label.NONE
+    return int(np.count_nonzero(index.values_of(waiting, clip_ids)))
+
+
+def _in_time_order(index: ClipIndex, rows: np.ndarray) -> np.ndarray:
+    """By each recording's start, so that its clips stay together. Unknown times come last."""
+    firsts = np.flatnonzero(np.diff(index.recording_id[rows], prepend=-1))
+    counts = np.diff(firsts, append=len(rows))
+    heads = rows[firsts]
+    # UTC where it is known, which keeps the night that the clocks go back in order.
+    moments = np.where(np.isnan(index.utc[heads]), index.local[heads], index.utc[heads])
+    order = np.argsort(moments - index.start[heads] / index.rate[heads], kind="stable")
+    return rows[expand_ranges(firsts[order], counts[order])]
 
 
 def _members(index: ClipIndex, by: Order, clip_filter: ClipFilter) -> np.ndarray:
@@ -60,6 +80,8 @@ def _members(index: ClipIndex, by: Order, clip_filter: ClipFilter) -> np.ndarray
     seeks_new_labels = by in (Order.UNCERTAIN, Order.LIKELY, Order.RANDOM, Order.VALIDATION)
     if seeks_new_labels and clip_filter.labels is None:
         keep &= index.label == Label.NONE
+    if seeks_new_labels and by != Order.VALIDATION:
+        keep &= ~index.missing
     match by:
         # Validation clips are never trained on, and revising only those that the model disputes
         # would flatter it.
