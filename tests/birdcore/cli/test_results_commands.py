@@ -132,11 +132,11 @@ def test_models_are_compared_away_from_the_training_clips_of_either(survey):
     index = ClipIndex(survey)
     survey.models.add(other_model(trained_on=[survey.clip(1)]))
     found = json.loads(run("evaluate", survey.folder, "--model", "second", "--json").stdout)
-    assert (found["model"], found["clips"], found["left_out"]) == ("second", 8, 4)
+    assert (found["model"], found["clips"], found["left_out"]) == ("second", 10, 2)
     old = found["compared_with"]
     assert old["model"] == "default"
-    assert old["auc"]["estimate"] == auc(index.label[4:], index.probability[4:])
-    assert sum(found["confusion"].values()) == 8
+    assert old["auc"]["estimate"] == auc(index.label[2:], index.probability[2:])
+    assert sum(found["confusion"].values()) == 10
     assert "second: AUC" in run("evaluate", survey.folder, "--against", "second").stdout
 
     changed = evaluate(survey, index, "second").changed
@@ -144,7 +144,15 @@ def test_models_are_compared_away_from_the_training_clips_of_either(survey):
     run("models", survey.folder, "--use", "second")
     flipped = index.clip_id[ClipIndex(survey).model_verdicts() != index.model_verdicts()]
     assert sorted(everywhere) == flipped.tolist()
-    assert sorted(changed) == flipped[flipped > 4].tolist() != []
+    assert sorted(changed) == flipped[flipped > 2].tolist() != []
+
+
+def test_the_active_model_is_compared_with_the_one_it_replaced_not_with_a_rejected_one(survey):
+    survey.models.add(other_model("rejected"))
+    third = other_model("third")
+    survey.models.add(replace(third, features=replace(third.features, low_hz=50.0)), activate=True)
+    found = json.loads(run("evaluate", survey.folder, "--json").stdout)
+    assert (found["model"], found["compared_with"]["model"]) == ("third", "default")
 
 
 def test_evaluate_says_what_is_missing(project):
