@@ -33,13 +33,15 @@ def display_settings(preferences: Preferences) -> DisplaySettings:
 
 
 @cache
-def colour_map(name: str) -> pg.ColorMap:
-    return pg.ColorMap(None, ["w", "k"]) if name == "grey" else pg.colormap.get(name)
+def colour_table(name: str) -> np.ndarray:
+    """uint8 (256, 3), from the quietest level to the loudest."""
+    colours = pg.ColorMap(None, ["w", "k"]) if name == "grey" else pg.colormap.get(name)
+    return colours.getLookupTable(nPts=256)
 
 
 @cache
-def _colour_table(name: str) -> list[int]:
-    return [qRgb(*colour) for colour in colour_map(name).getLookupTable(nPts=256).tolist()]
+def _qt_colour_table(name: str) -> list[int]:
+    return [qRgb(*colour) for colour in colour_table(name).tolist()]
 
 
 def to_image(levels: np.ndarray, preferences: Preferences) -> QImage:
@@ -47,5 +49,5 @@ def to_image(levels: np.ndarray, preferences: Preferences) -> QImage:
     rows, columns = levels.shape
     pixels = levels[::-1].tobytes()
     image = QImage(pixels, columns, rows, columns, QImage.Format.Format_Indexed8)
-    image.setColorTable(_colour_table(preferences.colour_map))
+    image.setColorTable(_qt_colour_table(preferences.colour_map))
     return image.convertToFormat(QImage.Format.Format_RGB32)

@@ -92,7 +92,9 @@ class StatusBar(QStatusBar):
 
     def follow(self, job: Job) -> None:
         if not job.quiet:
-            self._row.insertWidget(self._row.indexOf(self.resume), JobProgress(job))
+            progress = JobProgress(job)
+            self._row.insertWidget(self._row.indexOf(self.resume), progress)
+            progress.show()
 
     def say(self, text: str) -> None:
         self.remark.setText(" ".join(text.split()))

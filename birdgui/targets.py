@@ -1,5 +1,6 @@
 """Choosing what is being detected, and naming something new."""
 
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QComboBox, QInputDialog
 
 from birdcore.errors import BirdcoreError
@@ -17,6 +18,7 @@ class TargetPicker(QComboBox):
         self.setToolTip("What you are looking for: any bird, or a sound of your own choosing")
         self.setSizeAdjustPolicy(self.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
         self.setMinimumContentsLength(10)
+        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.activated.connect(self._choose)
         session.summary_changed.connect(self._fill)
         self._fill()
@@ -38,7 +40,6 @@ class TargetPicker(QComboBox):
         self.setCurrentText(self._session.target)
 
     def _choose(self, place: int) -> None:
-        self.clearFocus()
         if place < self.count() - 1:
             self._session.set_target(self.itemText(place))
         else:

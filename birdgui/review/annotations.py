@@ -19,7 +19,7 @@ from birdgui.review.box_editor import BoxEditor
 from birdgui.review.transport import action_button
 from birdgui.session import Session
 
-LEAVING_KEYS = (Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_Escape)
+LEAVING_KEYS = (Qt.Key.Key_Return, Qt.Key.Key_Enter)
 
 
 class TagCompleter(QCompleter):
@@ -40,7 +40,7 @@ class TagCompleter(QCompleter):
 
 
 class TagField(QLineEdit):
-    """Enter and Escape hand the keys back to the review."""
+    """Enter hands the keys back to the review."""
 
     finished = Signal()
 
@@ -121,6 +121,7 @@ class Annotations(QWidget):
             rows.addWidget(widget)
         for field in (self.box_tag, self.tags, self.note):
             field.editingFinished.connect(self.save)
+            field.finished.connect(self.save)
             field.finished.connect(self.finished)
         session.clip_changed.connect(self._show_clip)
         session.annotations_changed.connect(self._follow_project)

@@ -3,7 +3,7 @@
 from functools import partial
 from typing import TYPE_CHECKING
 
-from PySide6.QtWidgets import QMenu
+from PySide6.QtWidgets import QLineEdit, QMenu, QPlainTextEdit
 
 from birdcore.project.label import Label
 from birdgui.commands import command, submenu, switch
@@ -96,7 +96,7 @@ class ReviewCommands:
         menu = QMenu("Bo&xes", self._page)
         command(menu, "Add a box", boxes.add, "X")
         command(menu, "Select the next box", boxes.select_next, "S")
-        command(menu, "Select none", partial(boxes.select, None), "Esc")
+        command(menu, "Stop typing, or select none", self._escape, "Esc")
         self.box_buttons = [
             set_icon(command(menu, "Play only the box", self._play_box, "P"), "play"),
             set_icon(command(menu, "Delete the box", boxes.delete, "Del"), "trash"),
@@ -110,6 +110,11 @@ class ReviewCommands:
                 nudge = partial(boxes.nudge, *direction, resize=resize)
                 command(inner, f"Box {word}", nudge, f"{modifiers}+{key}", repeats=True)
         return menu
+
+    def _escape(self) -> None:
+        if not isinstance(self._page.focusWidget(), QLineEdit | QPlainTextEdit):
+            self._page.boxes.select(None)
+        self._page.setFocus()
 
     def _play_box(self) -> None:
         if box := self._page.boxes.selected:

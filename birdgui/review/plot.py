@@ -10,8 +10,9 @@ from PySide6.QtGui import QColor, QPainter
 from birdcore.workflows.clip_view import ClipView, Regions
 from birdgui import theme
 from birdgui.review.axes import AXIS_WIDTH, FrequencyAxis, TimeAxis
+from birdgui.review.colour_bar import ColourBar
 from birdgui.review.gestures import SpectrogramArea
-from birdgui.spectrograms import colour_map
+from birdgui.spectrograms import colour_table
 
 CURVE_HEIGHT = 92
 CLOSEST_SECONDS, CLOSEST_HEIGHT = 0.1, 0.05
@@ -27,7 +28,7 @@ class ClipPlot(pg.GraphicsLayoutWidget):
         self.image = pg.ImageItem(axisOrder="row-major")
         self.curve = pg.PlotCurveItem(fillLevel=0, antialias=True)
         self.playhead = pg.InfiniteLine(pen=pg.mkPen("w", width=1.5))
-        self.colour_bar = pg.ColorBarItem(values=(0, 1), width=10, interactive=False)
+        self.colour_bar = ColourBar()
         self._curve_area = pg.ViewBox(enableMenu=False, enableMouse=False, defaultPadding=0)
         self._curve_axis = pg.AxisItem("left", maxTickLength=4)
         self._threshold = pg.InfiniteLine(angle=0)
@@ -59,11 +60,6 @@ class ClipPlot(pg.GraphicsLayoutWidget):
         self._curve_axis.setTicks([[(0, "0"), (0.5, "0.5"), (1, "1")]])
         self._curve_area.setRange(xRange=(0, 1), yRange=(-0.12, 1.12))
         self.area.sigXRangeChanged.connect(self._follow_time_range)
-        self.colour_bar.axis.setWidth(46)
-        self.colour_bar.axis.setStyle(maxTickLevel=0, tickLength=3)
-        self.colour_bar.layout.setContentsMargins(8, 0, 0, 0)
-        for side in ("left", "top", "bottom"):
-            self.colour_bar.hideAxis(side)
         self.curve.setSegmentedLineMode("on")  # several times quicker than one smoothed path
         self.playhead.setZValue(2)
         self.playhead.hide()
@@ -81,7 +77,7 @@ class ClipPlot(pg.GraphicsLayoutWidget):
         self.image.setImage(view.picture.levels, autoLevels=False)
         self.image.setRect(QRectF(view.start, 0, view.end - view.start, 1))
         self.frequency_axis.set_scale(view.picture)
-        self.colour_bar.setLevels((view.picture.low_db, view.picture.high_db))
+        self.colour_bar.axis.setRange(view.picture.low_db, view.picture.high_db)
         if previous is None or previous.clip.id != view.clip.id:
             self.area.abandon_drag()
             self.area.setLimits(
@@ -115,8 +111,8 @@ class ClipPlot(pg.GraphicsLayoutWidget):
         if name == self._colour_map:
             return
         self._colour_map = name
-        self.image.setLookupTable(colour_map(name).getLookupTable(nPts=256))
-        self.colour_bar.setColorMap(colour_map(name))
+        for image in (self.image, self.colour_bar.image):
+            image.setLookupTable(colour_table(name))
         self.playhead.setPen("#d62728" if name == "grey" else "w", width=1.5)
 
     def move_playhead(self, seconds: float | None) -> None:

@@ -1,6 +1,7 @@
 import gc
 import shutil
 import threading
+import time
 
 import pytest
 from PySide6.QtCore import QCoreApplication, QEvent
@@ -8,9 +9,11 @@ from PySide6.QtCore import QCoreApplication, QEvent
 from birdcore.project.project import Project
 from birdcore.workflows.add import add_folders
 from birdgui import theme
+from birdgui.messages import is_expected
 from birdgui.preferences import Preferences
 from birdgui.session import Session
 from birdgui.watcher import load
+from tests.support.keys import press
 from tests.support.speaker import RecordingSpeaker
 from tests.support.survey import write_small_survey
 
@@ -55,12 +58,15 @@ def project_folder(scored_project, tmp_path):
 
 
 @pytest.fixture
-def settle(qtbot):
+def settle(qapp):
     """Wait until a session has no work in the background."""
 
     def wait(session, timeout=60_000):
-        for _ in range(2):
-            qtbot.waitUntil(lambda: session.jobs.idle, timeout=timeout)
+        deadline = time.monotonic() + timeout / 1000
+        QCoreApplication.processEvents()
+        while not session.jobs.idle:
+            assert time.monotonic() < deadline, "background work did not end"
+            time.sleep(0.002)
             QCoreApplication.processEvents()
 
     return wait
@@ -99,11 +105,13 @@ def open_window(qtbot, settle):
     """Open the real window, on a project or a folder of audio, and wait until it is scored."""
     from birdgui.window import MainWindow
 
-    windows = []
+    windows, faults = [], []
 
     def open_on(folder=None):
         window = MainWindow()
         windows.append(window)
+        window.failed.connect(lambda _, error: is_expected(error) or faults.append(error))
+        window.faults = faults  # a test that expects one pops it
         window.resize(1366, 740)
         window.show()
         window.activateWindow()
@@ -121,8 +129,27 @@ def open_window(qtbot, settle):
             window.workspace.retraining.job = None  # or closing would ask first
         window.close()
         window.deleteLater()
+    if faults:
+        raise faults[0]
 
 
 @pytest.fixture
 def window(open_window, project_folder):
     return open_window(project_folder)
+
+
+@pytest.fixture
+def page(window):
+    return window.workspace.review
+
+
+@pytest.fixture
+def keys(window, settle):
+    """Press keys, letting the window finish what each one starts."""
+
+    def press_each(*names):
+        for name in names:
+            press(name)
+            settle(window.session)
+
+    return press_each
