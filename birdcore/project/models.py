@@ -11,6 +11,7 @@ from birdcore.errors import BirdcoreError
 from birdcore.project import layout
 from birdcore.project.database import Database
 from birdcore.project.errors import DamagedProject, explaining_file_errors
+from birdcore.project.settings import Settings
 from birdcore.project.targets import BIRD, Targets
 
 if TYPE_CHECKING:
@@ -108,8 +109,12 @@ class Models:
         return self._activate(self.named(name, target))
 
     def _activate(self, model: StoredModel) -> StoredModel:
-        sql = "UPDATE targets SET model_id = ? WHERE name = ?"
-        self._database.change(sql, model.id, model.target)
+        with self._database.write() as connection:
+            before = self._targets.get(model.target).model_id
+            if before is not None and before < model.id:  # what rolling back returns to
+                Settings(self._database).set(f"model {model.id} replaced", before)
+            sql = "UPDATE targets SET model_id = ? WHERE name = ?"
+            connection.execute(sql, (model.id, model.target))
         return self.get(model.id)
 
     def _path(self, content_id: str) -> Path:

@@ -26,10 +26,11 @@ class RestoreDialog(QDialog):
         self.restored = False
         self._folder = folder
         self._jobs = Jobs(self)
-        self.heading = plain_label(f"The project {folder.name} is damaged", "heading", wrap=True)
+        self.heading = plain_label(f"The project “{folder.name}” is damaged", "heading", wrap=True)
         self.message = plain_label(_offer(folder), wrap=True)
         self.failure = plain_label(role="warning", wrap=True)
-        self._bar = QProgressBar(maximum=0, textVisible=False, accessibleName="Restoring")
+        self._bar = QProgressBar(maximum=0, textVisible=False)
+        self._bar.setAccessibleName("Restoring")
         self._buttons = buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
         self.confirm = buttons.addButton("Restore", QDialogButtonBox.ButtonRole.AcceptRole)
         styled(self.confirm, "primary").setDefault(True)
@@ -60,7 +61,7 @@ class RestoreDialog(QDialog):
     def _show_outcome(self, outcome: backups.Restored) -> None:
         self.restored = True
         self._show_busy(False)
-        self.heading.setText(f"The project {self._folder.name} has been restored")
+        self.heading.setText(f"The project “{self._folder.name}” has been restored")
         self.message.setText(outcome.text)
         self.confirm.setText("Open the project")
         self._buttons.button(QDialogButtonBox.StandardButton.Cancel).hide()

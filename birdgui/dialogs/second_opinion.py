@@ -16,13 +16,13 @@ from PySide6.QtWidgets import (
 from birdcore.review.agreement import Agreement, agreements, awaiting_opinion
 from birdcore.review.orders import Order
 from birdcore.review.queues import queue
+from birdcore.wording import counted
 from birdcore.workflows.exporting import ExportFormat
 from birdgui.dialogs.exporting import ExportDialog
 from birdgui.dialogs.importing import ImportDialog
 from birdgui.dialogs.working import WorkingDialog
 from birdgui.messages import plain_label
 from birdgui.session import Session
-from birdgui.wording import counted
 
 COLUMNS = ("Annotators", "Clips in common", "Same label", "Cohen's kappa")
 HOW = (
@@ -41,7 +41,11 @@ class SecondOpinionDialog(WorkingDialog):
     def __init__(self, session: Session, parent: QWidget | None = None) -> None:
         super().__init__(session, parent, "Second opinion", "Decide conflicts")
         self.resize(680, 440)
-        self.name = QLineEdit(session.annotator, accessibleName="Your name")
+        for button in self.findChildren(QPushButton):
+            if button is not self.confirm:
+                button.setText("Close")  # there is nothing to cancel
+        self.name = QLineEdit(session.annotator)
+        self.name.setAccessibleName("Your name")
         self.name.editingFinished.connect(self._store_name)
         self.send = QPushButton("&Send my labels…", autoDefault=False)
         self.merge = QPushButton("&Merge a colleague's labels…", autoDefault=False)

@@ -16,7 +16,7 @@ COLUMNS_FOR_TILES = {12: 4, 24: 6, 36: 6, 48: 8}
 
 
 class Board(QWidget):
-    """A place is a position in the queue. The selection never outlives its page."""
+    """A place is a position in the queue. The selection never outlives its page or queue."""
 
     changed = Signal()
 
@@ -30,9 +30,10 @@ class Board(QWidget):
         self.selected: set[int] = set()  # clip ids
         self._clicked: int | None = None  # by a plain click, which Ctrl+click then adds to
         self._session = session
+        self._listing = session.cursor.listing
         self._grid = QGridLayout(self)
         self._grid.setContentsMargins(0, 0, 0, 0)
-        self._grid.setSpacing(4)
+        self._grid.setSpacing(0)
         self.thumbnails.arrived.connect(self._show_picture)
         session.player.moved.connect(self._show_playhead)
         session.player.state_changed.connect(self._show_playhead)
@@ -60,6 +61,8 @@ class Board(QWidget):
             self._make_tiles()
         self.first_place = first = self._session.cursor.position // size * size
         self.clips = self._clips(queue[first : first + size])
+        if self._listing is not self._session.cursor.listing:
+            self._listing, self.selected, self._clicked = self._session.cursor.listing, set(), None
         self.selected &= {clip.id for clip in self.clips}
         self.thumbnails.want(self.clips + self._clips(queue[first + size : first + 2 * size]))
         self.redraw()

@@ -6,10 +6,11 @@ from PySide6.QtGui import QAction, QImage
 from PySide6.QtWidgets import QMenu
 
 from birdcore.project.label import Label
+from birdcore.wording import counted
 from birdgui.commands import command
 from birdgui.grid.board import COLUMNS_FOR_TILES, Board
 from birdgui.session import Session
-from birdgui.wording import LABEL_KEYS, counted
+from birdgui.wording import LABEL_KEYS
 
 # Key: the word in the menu, and the step in columns and rows.
 ARROWS = {
@@ -34,7 +35,7 @@ class GridCommands:
         menu.addSeparator()
         command(menu, "Play or stop", self._play, "Space")
         self.similar = command(menu, "Find similar", self._find_similar, "F")
-        command(menu, "Open in Review", partial(session.show_page, "review"), "Return", "Enter")
+        command(menu, "Open in Review", self._open, "Return", "Enter")
         menu.addSeparator()
         command(menu, "Select or deselect the clip", self._toggle, "X")
         command(menu, "Select the unlabelled clips", self._select_unlabelled, "Ctrl+Shift+A")
@@ -96,6 +97,10 @@ class GridCommands:
     def _play(self) -> None:
         if clip := self._board.current:
             self._session.player.toggle(clip)
+
+    def _open(self) -> None:
+        self._session.cursor.go_to_position(self._session.cursor.position)  # ends any visit
+        self._session.show_page("review")
 
     def _find_similar(self) -> None:
         if clip := self._board.current:

@@ -16,22 +16,20 @@ from PySide6.QtWidgets import (
 )
 
 from birdcore.review.filters import ClipFilter
-from birdcore.review.listing import Listing
-from birdcore.review.orders import Order
 from birdcore.review.queues import count_left
+from birdcore.wording import counted
 from birdgui.grid.board import COLUMNS_FOR_TILES, Board
 from birdgui.grid.commands import GridCommands
 from birdgui.messages import plain_label
+from birdgui.queue_picker import QueuePicker
 from birdgui.session import Session
 from birdgui.spectrograms import DISPLAY_PREFERENCES
 from birdgui.theme import set_icon, styled
-from birdgui.wording import LABEL_KEYS, QUEUE_TITLES, counted
+from birdgui.wording import LABEL_KEYS
 
 HINT = "Click to play, Ctrl+click or X to select"
 NO_CLIPS = "There are no clips yet.\nChoose Add recordings in the Project menu."
-EMPTY_QUEUE = (
-    "This queue is empty.\nChoose another above, or change the filters in Review."
-)
+EMPTY_QUEUE = "This queue is empty.\nChoose another above, or change the filters in Review."
 
 
 class GridPage(QWidget):
@@ -44,9 +42,12 @@ class GridPage(QWidget):
         self.board = Board(session)
         self.commands = commands = GridCommands(session, self.board)
         self.menu_actions = commands.menu.actions()
-        self.queues = _choice("Queue", self._choose_queue)
+        self.queues = QueuePicker(session)
         self.queues.setFixedWidth(330)
-        self.sizes = _choice("Clips on a page", self._choose_size)
+        self.sizes = QComboBox(
+            accessibleName="Clips on a page", focusPolicy=Qt.FocusPolicy.TabFocus
+        )
+        self.sizes.activated.connect(self._choose_size)
         for size in COLUMNS_FOR_TILES:
             self.sizes.addItem(f"{size} a page", size)
         self.count = plain_label(role="muted")
@@ -116,15 +117,7 @@ class GridPage(QWidget):
             update()
 
     def _show_queue(self) -> None:
-        session, listing = self._session, self._session.cursor.listing
-        self.queues.clear()
-        if listing.given is not None:
-            self.queues.addItem(listing.title)
-        for order, title in QUEUE_TITLES.items():
-            self.queues.addItem(title, order.value)
-        self.queues.setCurrentIndex(
-            0 if listing.given is not None else self.queues.findData(str(listing.name))
-        )
+        session = self._session
         self.sizes.setCurrentIndex(self.sizes.findData(self.board.page_size))
         self.empty.setText(EMPTY_QUEUE if len(session.index) else NO_CLIPS)
         self._stack.setCurrentWidget(self.board if len(session.queue) else self.empty)
@@ -161,29 +154,14 @@ class GridPage(QWidget):
             button.setEnabled(action.isEnabled())
             button.setAccessibleName(action.text())
 
-    def _choose_queue(self, name: str | None) -> None:
-        cursor = self._session.cursor
-        if name:
-            # A validation sample is fair only whole.
-            kept = ClipFilter() if name == Order.VALIDATION else cursor.listing.filter
-            cursor.show(Listing(Order(name), kept))
-        self.setFocus()
-
-    def _choose_size(self, size: int) -> None:
-        self._session.preferences.grid_tiles = size
-        self.setFocus()
+    def _choose_size(self) -> None:
+        self._session.preferences.grid_tiles = self.sizes.currentData()
 
     def _apply_preference(self, name: str) -> None:
         if name in DISPLAY_PREFERENCES:
             self.board.thumbnails.forget()
         if name in DISPLAY_PREFERENCES or name == "grid_tiles":
             self._if_visible(self._show_queue)
-
-
-def _choice(name: str, choose: Callable[..., None]) -> QComboBox:
-    box = QComboBox(accessibleName=name, focusPolicy=Qt.FocusPolicy.TabFocus)
-    box.activated.connect(lambda place: choose(box.itemData(place)))
-    return box
 
 
 def _button(action: QAction) -> QPushButton:

@@ -14,6 +14,7 @@ from birdgui.theme import colours, translucent
 from birdgui.wording import label_colour, marked_title, position
 
 RADIUS = 6
+MARGIN = 5  # leaves room for the cursor's ring
 PADDING = 7
 MARK_RADIUS = 10
 _MIDDLE = Qt.AlignmentFlag.AlignVCenter
@@ -83,7 +84,7 @@ class Tile(QWidget):
     def paintEvent(self, event: QPaintEvent) -> None:
         if not (face := self.face):
             return
-        whole = QRectF(self.rect()).adjusted(2, 2, -2, -2)
+        whole = QRectF(self.rect()).adjusted(MARGIN, MARGIN, -MARGIN, -MARGIN)
         caption_height = self.fontMetrics().height() + 8
         picture = whole.adjusted(0, 0, 0, -caption_height)
         outline = QPainterPath()
@@ -101,11 +102,13 @@ class Tile(QWidget):
             self._paint_caption(painter, face, caption)
             if face.selected:
                 _paint_mark(painter, picture)
-            edge = colours().text if face.current else colours().accent
-            marked = face.current or face.selected
-            painter.strokePath(
-                outline, QPen(QColor(edge), 3) if marked else QPen(QColor(colours().border), 1)
-            )
+            edge = colours().accent if face.selected else colours().border
+            painter.strokePath(outline, QPen(QColor(edge), 3 if face.selected else 1))
+            if face.current:
+                painter.setPen(QPen(QColor(colours().text), 2.5))
+                painter.setBrush(Qt.BrushStyle.NoBrush)
+                ring = whole.adjusted(-3.5, -3.5, 3.5, 3.5)
+                painter.drawRoundedRect(ring, RADIUS + 3, RADIUS + 3)
 
     def _paint_picture(self, painter: QPainter, face: TileFace, area: QRectF) -> None:
         if not isinstance(face.picture, QImage):

@@ -37,7 +37,7 @@ def test_opening_a_damaged_project_offers_to_restore_it_with_its_labels(
     qtbot.waitUntil(lambda: window.workspace is not None, timeout=60_000)
     user.stop()
     settle(window.session)
-    assert read == ["The project Survey is damaged", "The project Survey has been restored"]
+    assert read == ["The project “Survey” is damaged", "The project “Survey” has been restored"]
     assert window.session.project.labels.get(2) is Label.PRESENT
 
 

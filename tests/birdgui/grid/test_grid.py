@@ -103,9 +103,11 @@ def test_the_keyboard_selects_some_tiles_and_then_the_rest(grid):
     assert grid.stored() == expected
 
 
-def test_a_selection_does_not_follow_to_another_page(grid):
-    grid.press("Ctrl+A", "PgDown", "B")
-    assert grid.stored() == {12: Label.PRESENT}
+@pytest.mark.parametrize(("key", "place"), [("PgDown", 12), ("F", 0)])
+def test_a_selection_does_not_follow_to_another_page_or_queue(grid, key, place):
+    grid.press("Ctrl+A", key)
+    grid.press("B")
+    assert grid.stored() == {place: Label.PRESENT}
 
 
 def test_one_key_accepts_the_page_but_not_over_labels_or_the_validation_sample(grid):
