@@ -48,9 +48,6 @@ class Recordings:
         found = self._select(f"WHERE id IN {ID_LIST}", id_list(recording_ids))
         return {recording.id: recording for recording in found}
 
-    def with_fingerprint(self, fingerprint: str) -> list[Recording]:
-        return self._select("WHERE fingerprint = ? ORDER BY id", fingerprint)
-
     def of_clip(self, clip_id: int) -> Recording:
         found = self._select("WHERE first_clip <= ? ORDER BY first_clip DESC LIMIT 1", int(clip_id))
         if not found or int(clip_id) not in found[0].clip_ids:
@@ -105,10 +102,6 @@ class Recordings:
     def set_state(self, recording_ids: Iterable[int], state: State) -> None:
         sql = f"UPDATE recordings SET state = ?1 WHERE state != ?1 AND id IN {ID_LIST}"
         self._database.change(sql, state.value, id_list(recording_ids))
-
-    def set_site(self, recording_ids: Iterable[int], site_id: int) -> None:
-        sql = f"UPDATE recordings SET site_id = ? WHERE id IN {ID_LIST}"
-        self._database.change(sql, site_id, id_list(recording_ids))
 
     def relocate(self, recording_id: int, root: Path, relative_path: str, mtime_ns: int) -> None:
         """The same audio is now here. Any other recording listed at this path becomes `changed`."""

@@ -39,12 +39,6 @@ class Tags:
             rows = ((int(clip_id), tag, *author, deleted) for tag, deleted in changes)
             self._actions.record("Tags", "tags", rows)
 
-    def add(self, clip_ids: Iterable[int], tag: str, *, annotator: str = "") -> None:
-        """Give one tag to several clips, in one undo step."""
-        with self._actions.group(f"Tag {tag.strip()}"):
-            for clip_id in clip_ids:
-                self.set(clip_id, [*self.get(clip_id), tag], annotator=annotator)
-
     def _select(self, where: str) -> dict[int, list[str]]:
         found = defaultdict(list)
         for clip_id, tag in self._database.rows(

@@ -44,9 +44,9 @@ class GridPage(QWidget):
         self.menu_actions = commands.menu.actions()
         self.queues = QueuePicker(session)
         self.queues.setFixedWidth(330)
-        self.sizes = QComboBox(
-            accessibleName="Clips on a page", focusPolicy=Qt.FocusPolicy.TabFocus
-        )
+        self.sizes = QComboBox()
+        self.sizes.setAccessibleName("Clips on a page")
+        self.sizes.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.sizes.activated.connect(self._choose_size)
         for size in COLUMNS_FOR_TILES:
             self.sizes.addItem(f"{size} a page", size)
@@ -165,7 +165,8 @@ class GridPage(QWidget):
 
 
 def _button(action: QAction) -> QPushButton:
-    button = QPushButton(focusPolicy=Qt.FocusPolicy.NoFocus)
+    button = QPushButton()
+    button.setFocusPolicy(Qt.FocusPolicy.TabFocus)
     button.setToolTip(f"Key: {action.shortcut().toString()}")
     button.clicked.connect(action.trigger)
     return button

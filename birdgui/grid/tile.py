@@ -54,6 +54,8 @@ class Tile(QWidget):
 
     def show_face(self, face: TileFace | None) -> None:
         """None leaves the place empty."""
+        if face == self.face:
+            return
         self.face = face
         name = description = ""
         if face:

@@ -83,8 +83,8 @@ def test_a_box_keeps_its_id_through_edits_which_undo_one_by_one(project):
 
 def test_tags_are_set_and_offered_for_completion(project):
     project.tags.set(1, ["rain", " Wren ", ""])
-    project.tags.set(1, ["Wren"])
-    project.tags.add([1, 2], "gate")
+    project.tags.set(1, ["Wren", "gate"])
+    project.tags.set(2, ["gate"])
     project.boxes.add([Box(1, 0, 1, tag="frog")])
     assert project.tags.all() == {1: ["Wren", "gate"], 2: ["gate"]}
     assert project.tags.names() == ["frog", "gate", "rain", "Wren"]
