@@ -2,6 +2,7 @@
 
 import argparse
 import logging
+import signal
 import sys
 from logging.handlers import RotatingFileHandler
 from pathlib import Path
@@ -27,6 +28,7 @@ def main(arguments: list[str] | None = None) -> int:
         help="a project, or a folder of recordings, which gets a project of its own",
     )
     folder = parser.parse_args(arguments).folder
+    signal.signal(signal.SIGINT, signal.SIG_DFL)  # Ctrl+C quits; every label is already saved
     app = create_application()
     window = MainWindow()
     report_errors_to(window)

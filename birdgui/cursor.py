@@ -130,7 +130,7 @@ class Cursor(QObject):
         self.outdated = False
         self.outdated_changed.emit()
         if not (unchanged and stay):
-            places = np.flatnonzero(queue == self.clip_id) if stay and self.clip else []
+            places = np.flatnonzero(queue == (self.clip_id or 0) if stay else [])
             keep = stay and listing is self.listing and self.visiting
             self.listing, self.queue = listing, queue
             self.position = int(places[0]) if len(places) else 0

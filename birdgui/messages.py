@@ -10,7 +10,7 @@ from PySide6.QtGui import QDesktopServices
 from PySide6.QtWidgets import QLabel, QMessageBox, QWidget
 
 from birdcore.errors import BirdcoreError
-from birdgui.theme import styled
+from birdgui.theme import AnyWidget, styled
 
 log = logging.getLogger(__name__)
 
@@ -21,6 +21,12 @@ def plain_label(text: str = "", role: str | None = None, *, wrap: bool = False) 
     label.setText(text)
     label.setWordWrap(wrap)
     return styled(label, role) if role else label
+
+
+def named(widget: AnyWidget, name: str) -> AnyWidget:
+    """Give a control the name that a screen reader says."""
+    widget.setAccessibleName(name)
+    return widget
 
 
 def tooltip(text: str) -> str:

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QFrame, QHBoxLayout, QPushButton, QToolButton, QVB
 
 from birdcore.progress import Progress, Update
 from birdgui.jobs import Job
-from birdgui.messages import explain, plain_label
+from birdgui.messages import explain, named, plain_label
 from birdgui.session import Session
 from birdgui.status import JobProgress
 from birdgui.theme import colours, set_icon, styled
@@ -67,7 +67,7 @@ class RetrainPanel(QFrame):
         self.loss = LossCurve()
         self.compare = QPushButton("Compare models")
         self.compare.clicked.connect(lambda: session.show_page("models"))
-        self.dismiss = set_icon(styled(QToolButton(accessibleName="Dismiss"), "flat"), "close")
+        self.dismiss = set_icon(styled(named(QToolButton(), "Dismiss"), "flat"), "close")
         self.dismiss.clicked.connect(self.hide)
         self._words = QVBoxLayout()
         self._words.setSpacing(0)

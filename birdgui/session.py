@@ -232,7 +232,7 @@ class Session(QObject):
                 signal.emit()
 
     def _hurry_scoring(self) -> None:
-        ahead = [self.clip_id, *self.cursor.upcoming(CLIPS_AHEAD)] if self.clip else []
+        ahead = [self.clip.id, *self.cursor.upcoming(CLIPS_AHEAD)] if self.clip else []
         recordings = self.index.recording_id[self.index.rows(ahead)]
         self.scoring.first = list(dict.fromkeys(recordings.tolist()))
 

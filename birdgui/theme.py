@@ -20,7 +20,7 @@ THEMES = {"system": "As the system", "light": "Light", "dark": "Dark"}
 ICON_PIXELS = 96
 
 AnyWidget = TypeVar("AnyWidget", bound=QWidget)
-Decorated = TypeVar("Decorated", QAction, QAbstractButton)
+Decorated = TypeVar("Decorated", bound=QAction | QAbstractButton)
 
 
 @dataclass(frozen=True)

@@ -72,8 +72,11 @@ def load(project: Project) -> Opened:
     target = bookmark.get("target") if bookmark.get("target") in project.targets.names() else BIRD
     summary = summarise(project, target)
     index = ClipIndex(project, target)
-    listing = Listing.from_json(bookmark["listing"]) if bookmark else Listing()
-    return Opened(index, summary, listing, listing.clip_ids(index), bookmark.get("clip"))
+    try:
+        listing = Listing.from_json(bookmark["listing"])
+        return Opened(index, summary, listing, listing.clip_ids(index), bookmark["clip"])
+    except (KeyError, TypeError, ValueError):  # none yet, or not one that this version wrote
+        return Opened(index, summary, Listing(), Listing().clip_ids(index), None)
 
 
 class Watcher(QObject):

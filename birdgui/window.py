@@ -35,6 +35,7 @@ class MainWindow(QMainWindow):
         self.menus: list[QMenu] = []
         self.jobs = Jobs(self)
         self._opening: Job | None = None
+        self._restoring = False
         theme.apply(self.preferences.theme)
         self.status = StatusBar()
         self.welcome = Welcome()
@@ -140,15 +141,20 @@ class MainWindow(QMainWindow):
     def _show_failure(self, title: str, error: BaseException) -> None:
         if not isinstance(error, DamagedProject):
             messages.show_failure(self, title, error)
-        elif self.close_project():
-            self._opening = None
-            self.restore_backup(error.folder)
+        elif not self._restoring:
+            # Later, as whatever met the damage may still be using the project.
+            self._restoring = True
+            self.jobs.post(partial(self._offer_restoring, error.folder))
 
-    def restore_backup(self, folder: Path) -> None:
+    def _offer_restoring(self, folder: Path) -> None:
         from birdgui.dialogs import backups
 
-        if backups.run(folder, self):
-            self.open_folders([folder])
+        try:
+            in_use = self.workspace and self.session.project.folder == folder
+            if (not in_use or self.close_project()) and backups.run(folder, self):
+                self.open_folders([folder])
+        finally:
+            self._restoring = False
 
     def _apply_preference(self, name: str) -> None:
         if name == "theme":

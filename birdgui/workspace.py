@@ -46,7 +46,8 @@ class Workspace(QWidget):
         self.grid_menu = QMenu("&Grid", self)
         self.retraining = RetrainPanel(session)
         self.targets = TargetPicker(session)
-        self.tabs = QTabBar(accessibleName="Pages", focusPolicy=Qt.FocusPolicy.TabFocus)
+        self.tabs = messages.named(QTabBar(), "Pages")
+        self.tabs.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.open_button = _bar_button("Open", "folder")
         self.import_button = _bar_button("Import", "import")
         self.export_button = _bar_button("Export", "export")
@@ -185,5 +186,6 @@ class Workspace(QWidget):
 
 
 def _bar_button(text: str, icon: str) -> QPushButton:
-    button = QPushButton(f" {text}", focusPolicy=Qt.FocusPolicy.TabFocus)
+    button = QPushButton(f" {text}")
+    button.setFocusPolicy(Qt.FocusPolicy.TabFocus)
     return set_icon(styled(button, "flat"), icon, "muted")

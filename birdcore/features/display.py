@@ -20,6 +20,7 @@ _AUTOMATIC_WINDOW_SECONDS = 0.016
 _SILENCE_DB = -120.0
 _DARKEST_DB = -3.0
 _BRIGHTEST_DB = (24.0, 48.0)  # a quiet clip's noise stays dark, and a loud call hides no faint one
+_DEEPEST_DB = 70.0  # further below the loudest sound there is only rounding error
 _CONTRAST_STEP = 0.9
 
 
@@ -121,8 +122,8 @@ def _background(decibels: np.ndarray) -> np.ndarray:
 
 
 def _contrasted(decibels: np.ndarray, edges: np.ndarray, contrast: int) -> Picture:
-    loudest = np.clip(np.percentile(decibels[::3, ::2], 99.9), *_BRIGHTEST_DB)
-    span = float(loudest - _DARKEST_DB) * _CONTRAST_STEP**contrast
-    low = _DARKEST_DB + contrast * 0.7
+    loudest = float(np.percentile(decibels[::3, ::2], 99.9))
+    span = float(np.clip(loudest, *_BRIGHTEST_DB) - _DARKEST_DB) * _CONTRAST_STEP**contrast
+    low = max(_DARKEST_DB, loudest - _DEEPEST_DB) + contrast * 0.7
     levels = np.clip((decibels - low) * (255 / span), 0, 255).astype(np.uint8)
     return Picture(np.ascontiguousarray(levels.T), edges, low, low + span)

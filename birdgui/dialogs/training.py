@@ -14,7 +14,7 @@ from PySide6.QtWidgets import (
 )
 
 from birdcore.training.plan import ARCHITECTURES
-from birdgui.messages import plain_label
+from birdgui.messages import named, plain_label
 
 ABOUT = {
     "default": "Small and quick, and made to hold on new recorders. The one to use.",
@@ -29,14 +29,16 @@ class TrainingOptions(QDialog):
         super().__init__(parent)
         self.setWindowTitle("Train with options")
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self.architecture = QComboBox(accessibleName="Network")
+        self.architecture = named(QComboBox(), "Network")
         self.architecture.addItems(list(ARCHITECTURES))
         about = plain_label(ABOUT["default"], "muted")
         about.setMinimumWidth(max(map(about.fontMetrics().horizontalAdvance, ABOUT.values())))
         self.architecture.currentTextChanged.connect(lambda name: about.setText(ABOUT[name]))
-        self.epochs = QSpinBox(maximum=MOST_EPOCHS, specialValueText="Automatic")
+        self.epochs = QSpinBox(maximum=MOST_EPOCHS)
+        self.epochs.setSpecialValueText("Automatic")
         self.epochs.setAccessibleName("Epochs")
-        self.folds = QSpinBox(minimum=1, maximum=MOST_FOLDS, specialValueText="None")
+        self.folds = QSpinBox(minimum=1, maximum=MOST_FOLDS)
+        self.folds.setSpecialValueText("None")
         self.folds.setAccessibleName("Cross-validation folds")
         self.from_scratch = QCheckBox("Start from scratch, instead of from a trained model")
         buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)

@@ -1,8 +1,9 @@
 """Tags and a note for the clip, and the tag of the selected box. Each saves on leaving it."""
 
 from dataclasses import replace
+from typing import cast
 
-from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QStringListModel, Qt, Signal
+from PySide6.QtCore import QEvent, QModelIndex, QPersistentModelIndex, QStringListModel, Qt, Signal
 from PySide6.QtGui import QAction, QFocusEvent, QKeyEvent
 from PySide6.QtWidgets import (
     QCompleter,
@@ -14,7 +15,7 @@ from PySide6.QtWidgets import (
 )
 
 from birdcore.project.boxes import Box
-from birdgui.messages import plain_label
+from birdgui.messages import named, plain_label
 from birdgui.review.box_editor import BoxEditor
 from birdgui.review.transport import action_button
 from birdgui.session import Session
@@ -54,6 +55,14 @@ class TagField(QLineEdit):
         completer = TagCompleter(self)
         completer.setModel(self._known)
         self.setCompleter(completer)
+
+    def event(self, event: QEvent) -> bool:
+        # Up and Down choose among completions here, instead of changing the clip.
+        overriding = event.type() == QEvent.Type.ShortcutOverride
+        if overriding and cast(QKeyEvent, event).key() in (Qt.Key.Key_Up, Qt.Key.Key_Down):
+            event.accept()
+            return True
+        return super().event(event)
 
     def focusInEvent(self, event: QFocusEvent) -> None:
         if event.reason() != Qt.FocusReason.PopupFocusReason:
@@ -111,7 +120,7 @@ class Annotations(QWidget):
         for column, action in enumerate(box_actions, 1):
             grid.addWidget(action_button(action), 1, column)
         self.tags = TagField(session, "Tags of the clip", "Tags: wren, rain… (T)")
-        self.note = NoteField(accessibleName="Note", placeholderText="Note (O)")
+        self.note = named(NoteField(placeholderText="Note (O)"), "Note")
         self.note.setTabChangesFocus(True)
         self.note.setMinimumHeight(34)
         self.note.setMaximumHeight(58)

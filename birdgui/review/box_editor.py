@@ -51,8 +51,10 @@ class BoxEditor(QObject):
         seen, playhead = self._plot.area.viewRect(), self._plot.playhead
         middle = playhead.value() if playhead.isVisible() else seen.center().x()
         start, end = middle - seen.width() / 20, middle + seen.width() / 20
-        band = (round(view.picture.hz_at(seen.top() + seen.height() * h)) for h in (0.5, 0.85))
-        self.save(Box(view.clip.recording.id, max(start, view.start), min(end, view.end), *band))
+        low, high = (round(view.picture.hz_at(seen.top() + seen.height() * h)) for h in (0.5, 0.85))
+        self.save(
+            Box(view.clip.recording.id, max(start, view.start), min(end, view.end), low, high)
+        )
 
     def nudge(self, across: int, up: int, *, resize: bool) -> None:
         if self.selected:

@@ -195,7 +195,7 @@ class ClipTable(QTableView):
             self.setCurrentIndex(self.clips.index(self.marked, 0))
             for row in (max(0, self.marked - 1), self.marked + ROWS_AHEAD, self.marked):
                 self.scrollTo(self.clips.index(min(row, self.clips.rowCount() - 1), 0))
-        for row in {before, self.marked} - {None}:
+        for row in (row for row in (before, self.marked) if row is not None):
             self.viewport().update(
                 0, self.rowViewportPosition(row), self.width(), self.rowHeight(row)
             )

@@ -4,6 +4,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QDoubleSpinBox, QFormLayout, QMenu, QWidget
 
 from birdgui.commands import choice, command
+from birdgui.messages import named
 from birdgui.preferences import Preferences
 from birdgui.spectrograms import COLOUR_MAPS
 
@@ -31,7 +32,7 @@ class FrequencyRange(QDialog):
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self._preferences = preferences
         self.low, self.high = (
-            QDoubleSpinBox(suffix=" kHz", decimals=1, maximum=HIGHEST_KHZ, accessibleName=name)
+            named(QDoubleSpinBox(suffix=" kHz", decimals=1, maximum=HIGHEST_KHZ), name)
             for name in ("Lowest frequency", "Highest frequency")
         )
         self.low.setMaximum(HIGHEST_KHZ - NARROWEST_KHZ)

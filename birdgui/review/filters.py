@@ -1,5 +1,6 @@
 """The filter pop-up. Each change applies at once."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from datetime import date, time
 from typing import cast
@@ -7,6 +8,7 @@ from typing import cast
 import numpy as np
 from PySide6.QtCore import QDate, Qt, QTime
 from PySide6.QtWidgets import (
+    QAbstractSpinBox,
     QCheckBox,
     QComboBox,
     QDateEdit,
@@ -21,7 +23,7 @@ from PySide6.QtWidgets import (
 from birdcore.project.label import Label
 from birdcore.project.zones import as_datetime
 from birdcore.review.filters import ClipFilter
-from birdgui.messages import plain_label
+from birdgui.messages import named, plain_label
 from birdgui.session import Session
 from birdgui.theme import styled
 
@@ -46,14 +48,19 @@ class FilterPopup(QFrame):
         super().__init__(parent, Qt.WindowType.Popup)
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self._session = session
-        self.site = QComboBox(accessibleName="Site")
+        self.site = named(QComboBox(), "Site")
         self.site.setMaximumWidth(320)
-        self.label = QComboBox(accessibleName="Label")
+        self.label = named(QComboBox(), "Label")
         self.by_probability, self.by_date = QCheckBox("Probability"), QCheckBox("Date")
         self.by_time = QCheckBox("Time of day")
         self.probabilities = [QDoubleSpinBox(maximum=1, singleStep=0.05) for _ in range(2)]
-        self.dates = [QDateEdit(calendarPopup=True, displayFormat="d MMM yyyy") for _ in range(2)]
-        self.times = [QTimeEdit(displayFormat="HH:mm", wrapping=True) for _ in range(2)]
+        self.dates = [QDateEdit(), QDateEdit()]
+        self.times = [QTimeEdit(), QTimeEdit()]
+        for day, hour in zip(self.dates, self.times, strict=True):
+            day.setCalendarPopup(True)
+            day.setDisplayFormat("d MMM yyyy")
+            hour.setWrapping(True)
+            hour.setDisplayFormat("HH:mm")
         self.clear = styled(QPushButton("Clear all"), "link")
         self._fill(session.cursor.listing.filter)
         self._lay_out()
@@ -67,7 +74,7 @@ class FilterPopup(QFrame):
         for row, chooser in enumerate((self.site, self.label)):
             grid.addWidget(plain_label(chooser.accessibleName()), row, 0)
             grid.addWidget(chooser, row, 1, 1, 3)
-        ranges = (
+        ranges: tuple[tuple[QCheckBox, Sequence[QAbstractSpinBox], str], ...] = (
             (self.by_probability, self.probabilities, "valueChanged"),
             (self.by_date, self.dates, "dateChanged"),
             (self.by_time, self.times, "timeChanged"),

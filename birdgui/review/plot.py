@@ -27,7 +27,7 @@ class ClipPlot(pg.GraphicsLayoutWidget):
         self.time_axis = TimeAxis()
         self.image = pg.ImageItem(axisOrder="row-major")
         self.curve = pg.PlotCurveItem(fillLevel=0, antialias=True)
-        self.playhead = pg.InfiniteLine(pen=pg.mkPen("w", width=1.5))
+        self.playhead = pg.InfiniteLine()
         self.colour_bar = ColourBar()
         self._curve_area = pg.ViewBox(enableMenu=False, enableMouse=False, defaultPadding=0)
         self._curve_axis = pg.AxisItem("left", maxTickLength=4)
@@ -113,7 +113,9 @@ class ClipPlot(pg.GraphicsLayoutWidget):
         self._colour_map = name
         for image in (self.image, self.colour_bar.image):
             image.setLookupTable(colour_table(name))
-        self.playhead.setPen("#d62728" if name == "grey" else "w", width=1.5)
+        self.playhead.setPen(
+            "#d62728" if name == "grey" else "w", width=1.5 * self.devicePixelRatioF()
+        )
 
     def move_playhead(self, seconds: float | None) -> None:
         self.playhead.setVisible(seconds is not None)
@@ -159,6 +161,8 @@ class ClipPlot(pg.GraphicsLayoutWidget):
             axis.enableAutoSIPrefix(False)
             if title:
                 axis.setLabel(title, color=colours.muted)
-        self.curve.setPen(colours.accent, width=1.6)
+        pen = pg.mkPen(colours.accent, width=1.6 * self.devicePixelRatioF())
+        pen.setCapStyle(Qt.PenCapStyle.FlatCap)
+        self.curve.setPen(pen)
         self.curve.setBrush(theme.translucent(colours.accent, 0.22))
         self._threshold.setPen(colours.faint, style=Qt.PenStyle.DashLine)

@@ -32,7 +32,7 @@ class QueuePanel(QFrame):
         self.search = TagField(session, "Search tags and notes", "Search tags and notes (/)")
         self.search.setClearButtonEnabled(True)
         self.search.editingFinished.connect(self._search)
-        self.search.textChanged.connect(lambda text: text or self._search())
+        self.search.textChanged.connect(lambda text: None if text else self._search())
         self.search.finished.connect(self.finished)
         self.left = plain_label(role="muted")
         self.refresh = styled(QPushButton("Refresh (F5)"), "link")

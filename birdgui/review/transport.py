@@ -5,6 +5,7 @@ from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QComboBox, QHBoxLayout, QMenu, QSlider, QToolButton, QWidget
 
 from birdcore.project.boxes import Box
+from birdgui.messages import named
 from birdgui.review.display_menu import add_display_choices
 from birdgui.review.plot import ClipPlot
 from birdgui.session import Session
@@ -63,16 +64,17 @@ class Transport(QWidget):
         self.buttons = {name: action_button(action) for name, action in actions.items()}
         styled(self.buttons["play"], "primary").setMinimumWidth(44)
         self._play = actions["play"]
-        self.speed = QComboBox(accessibleName="Speed", toolTip="Speed. Slower is also lower.")
+        self.speed = named(QComboBox(), "Speed")
+        self.speed.setToolTip("Speed. Slower is also lower.")
         self.speed.addItems(list(SPEEDS.values()))
         self.speed.activated.connect(self._choose_speed)
-        self.contrast = QSlider(Qt.Orientation.Horizontal, accessibleName="Contrast")
+        self.contrast = named(QSlider(Qt.Orientation.Horizontal), "Contrast")
         self.contrast.setToolTip("Contrast. The middle is automatic.")
         self.contrast.setRange(-MOST_CONTRAST, MOST_CONTRAST)
         self.contrast.setPageStep(2)
         self.contrast.setFixedWidth(80)
         self.contrast.valueChanged.connect(lambda to: setattr(self._preferences, "contrast", to))
-        display = set_icon(styled(QToolButton(accessibleName="Display"), "flat"), "display")
+        display = set_icon(styled(named(QToolButton(), "Display"), "flat"), "display")
         display.setToolTip("Colour map, frequency axis and FFT size")
         display.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
         display.setMenu(QMenu(display))
@@ -114,6 +116,7 @@ def action_button(action: QAction) -> QToolButton:
     name = action.text().replace("&", "")
     action.setToolTip(f"{name} ({action.shortcut().toString()})")
     action.setIconVisibleInMenu(False)
-    button = QToolButton(accessibleName=name, focusPolicy=Qt.FocusPolicy.TabFocus)
+    button = named(QToolButton(), name)
+    button.setFocusPolicy(Qt.FocusPolicy.TabFocus)
     button.setDefaultAction(action)
     return styled(button, "flat")

@@ -24,6 +24,7 @@ from PySide6.QtWidgets import (
     QScrollBar,
 )
 
+from birdcore.project.errors import DamagedProject
 from birdcore.project.label import Label
 from birdgui import app, messages, theme
 from birdgui.dialogs.keys import KeysDialog, shortcuts
@@ -137,21 +138,33 @@ def test_missing_audio_offers_relinking_and_a_changed_file_is_taken_in_afresh(
     assert len(session.queue) == CLIPS - 3
 
 
-def test_a_damaged_database_is_restored_and_opened(window, open_window, opened):
+@pytest.mark.parametrize("found", ["on opening", "in use"])
+def test_a_damaged_database_is_restored_and_opened(window, opened, qtbot, found):
     folder, clip = window.session.project.folder, window.session.clip_id
     press("B")
-    window.close()
-    (folder / "project.sqlite").write_bytes(b"damaged" * 1000)
+    before = window.workspace
 
     def agree():
         if dialog := QApplication.activeModalWidget():
-            click(dialog.confirm)
+            dialog.reject() if dialog.failure.text() else click(dialog.confirm)
 
-    window = open_window()
+    def damage():
+        (folder / "project.sqlite").write_bytes(b"damaged" * 1000)
+
+    def meet_damage(progress):
+        raise DamagedProject(folder, "a bad sector")
+
     timer = QTimer(window, interval=20)
     timer.timeout.connect(agree)
     timer.start()
-    window.open_folders([folder])
+    if found == "on opening":
+        window.close_project()
+        damage()
+        window.open_folders([folder])
+    else:
+        window.windowTitleChanged.connect(damage, Qt.ConnectionType.SingleShotConnection)
+        window.session.jobs.run("Reading", meet_damage)
+    qtbot.waitUntil(lambda: window.workspace not in (None, before), timeout=60_000)
     assert opened(window).project.labels.get(clip) == Label.PRESENT
 
 
