@@ -2,15 +2,24 @@
 
 import hashlib
 import os
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from functools import cache
+from itertools import islice
 from pathlib import Path
 
 from platformdirs import user_data_path
 
+from birdcore.audio.discovery import find_recordings
+from birdcore.audio.fingerprint import fingerprint
+from birdcore.audio.reader import UnreadableAudio, open_audio
 from birdcore.errors import BirdcoreError
 from birdcore.project import layout
 from birdcore.project.errors import ProjectError
+from birdcore.project.inventory import inventory
 from birdcore.project.project import Project
+
+FILES_COMPARED = 5
 
 
 def projects_folder() -> Path:
@@ -42,9 +51,24 @@ def open_folder(folder: Path) -> Project:
 
 
 def _project_holding(folder: Path) -> Path | None:
-    """The project to which this folder was added or relinked later on."""
+    """The project to which this folder was added, or else one whose audio has moved here."""
+    first_files = islice(find_recordings(folder, lambda *_: None), FILES_COMPARED)
+    fingerprints = cache(lambda: set(_fingerprints(first_files)))
+    moved_from = None
     for candidate in sorted(projects_folder().glob("*/*")):
         with suppress(ProjectError), Project.open(candidate) as project:
-            if folder in project.recordings.roots():
+            roots = project.recordings.roots()
+            if folder in roots:
                 return candidate
-    return None
+            if not all(map(os.path.isdir, roots)) and any(
+                entry.fingerprint in fingerprints() and not os.path.isfile(entry.path)  # noqa: PTH113
+                for entry in inventory(project.database)
+            ):
+                moved_from = candidate
+    return moved_from
+
+
+def _fingerprints(paths: Iterable[str]) -> Iterator[str]:
+    for path in paths:
+        with suppress(UnreadableAudio), open_audio(path) as audio:
+            yield fingerprint(audio)

@@ -4,8 +4,9 @@ from typing import Any
 
 import numpy as np
 import pyqtgraph as pg
-from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtCore import QEvent, QObject, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter
+from PySide6.QtWidgets import QGraphicsView
 
 from birdcore.workflows.clip_view import ClipView, Regions
 from birdgui import theme
@@ -35,6 +36,7 @@ class ClipPlot(pg.GraphicsLayoutWidget):
         self._curve_note = self._colour_map = ""
         self._curve_shown: object = None
         self._lay_out()
+        self.viewport().installEventFilter(self)
         self.setAccessibleName("Spectrogram, with probability over time below it")
         self.setFrameShape(self.Shape.NoFrame)
         self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
@@ -135,6 +137,15 @@ class ClipPlot(pg.GraphicsLayoutWidget):
     def zoom_to_fit(self) -> None:
         if self.view:
             self.area.setRange(xRange=(self.view.start, self.view.end), yRange=(0, 1))
+
+    # pyqtgraph paints from inside a Python method, and PySide crashes if an item raises there.
+    # Painted straight from Qt, the error reaches the window's handler instead.
+    paintEvent = QGraphicsView.paintEvent
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.Paint:
+            self.scene().prepareForPaint()
+        return False
 
     def drawForeground(self, painter: QPainter, rect: Any) -> None:
         if self._curve_note:

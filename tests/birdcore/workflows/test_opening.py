@@ -1,3 +1,6 @@
+import shutil
+
+from birdcore.project.label import Label
 from birdcore.workflows.opening import open_folder
 from birdcore.workflows.scan import scan
 from tests.support.sounds import write_recording
@@ -33,3 +36,16 @@ def test_the_project_still_opens_when_its_audio_has_gone(tmp_path):
     project = project_of(audio)
     audio.rename(tmp_path / "elsewhere")
     assert project_of(audio) == project
+
+
+def test_moved_audio_opens_its_old_project_but_a_copy_gets_a_new_one(tmp_path):
+    audio = write_recording(tmp_path / "card/a.wav").parent
+    with open_folder(audio) as project:
+        scan(project)
+        project.labels.add([1], Label.PRESENT)
+    assert project_of(shutil.copytree(audio, tmp_path / "copy")) != project.folder
+
+    with open_folder(audio.rename(tmp_path / "archive")) as again:
+        scan(again)
+        assert again.clip(1).path == tmp_path / "archive/a.wav"
+        assert again.labels.get(1) == Label.PRESENT
