@@ -43,7 +43,7 @@ KNOWN_FAILURES = {
         "Can miss low or harsh voices (owls, doves, ducks, seabirds) and very faint, brief calls.",
         "Can take frogs, squeaks, whistling and high mammal cries for birds.",
         "Hears nothing below 120 Hz or above 11 kHz.",
-        "Probabilities hold where half of the clips have a bird; where birds are rarer they run high.",
+        "Calibrated for half of the clips having a bird; where fewer do, it runs high.",
     ),
     "tanh-cnn": ("A reference network, briefly trained: it does poorly on new recorders.",),
     "crnn": ("A reference network, briefly trained: it does poorly on new recorders.",),

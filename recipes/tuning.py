@@ -86,8 +86,9 @@ def learning_curve(study: Study, source: str, labels: int, repeats: int) -> str:
         ]
 
     before, after, check_before, check_after = _mean_over(repeats, trial)
+    removed = (after - before) / (1 - before)
     return (
-        f"| {source} | {labels} | {before:.3f} | {after:.3f} | {(after - before) / (1 - before):.0%} "
+        f"| {source} | {labels} | {before:.3f} | {after:.3f} | {removed:.0%} "
         f"| {check_before:.3f} to {check_after:.3f} |"
     )
 

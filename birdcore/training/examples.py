@@ -1,4 +1,4 @@
-"""Labelled features on disk, read a clip at a time so that memory does not grow with their number."""
+"""Labelled features on disk, read a clip at a time so that memory stays flat."""
 
 from collections.abc import Iterable
 from pathlib import Path

@@ -110,7 +110,7 @@ def _descend(
         batch: tuple[tf.Tensor, tf.Tensor], *rehearsed: tuple[tf.Tensor, tf.Tensor]
     ) -> tf.Tensor:
         with tf.GradientTape() as tape:
-            loss = loss_on(batch[0], batch[1] * (1 - K["ls"]) + K["ls"] / 2)
+            loss = loss_on(batch[0], batch[1] * (1 - K["ls"] * tuning) + K["ls"] * tuning / 2)
             total = loss + sum(network.losses) + sum(K["rehearse"] * loss_on(*r) for r in rehearsed)
         # The embedding's last layer takes no part in the verdict, and gets no gradient.
         pairs = zip(tape.gradient(total, variables), variables, strict=True)

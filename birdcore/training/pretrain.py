@@ -28,7 +28,6 @@ class Recipe:
     kind_weight: float = 0.1  # of the second task, naming the sound, which shapes the embedding
     label_noise: float = 0.02  # the share of labels assumed wrong, which caps their pull
     averaged: bool = True
-    muon: bool = True
     scenes: SceneSettings = field(default_factory=SceneSettings)
 
 
@@ -46,7 +45,7 @@ def pretrain(
     )
     variables = [*network.trainable_variables, kinds]
     warm_up = recipe.steps // 25
-    optimizer = (ConvolutionMuon if recipe.muon else keras.optimizers.AdamW)(
+    optimizer = ConvolutionMuon(
         keras.optimizers.schedules.CosineDecay(
             0.0,
             recipe.steps - warm_up,
@@ -63,13 +62,15 @@ def pretrain(
     optimizer.build(variables)
 
     @tf.function(autograph=False)
-    def step(inputs: tf.Tensor, labels: tf.Tensor, kind: tf.Tensor) -> tf.Tensor:
+    def step(inputs: tf.Tensor, labels: tf.Tensor, kind: tf.Tensor, steps: tf.Tensor) -> tf.Tensor:
         with tf.GradientTape() as tape:
             outputs = network(inputs, training=True)
-            right = tf.sigmoid(outputs["logit"][:, 0] * (2 * labels - 1))
+            # A bird counts only where it sounds, which makes the curve peak there.
+            attention = tf.nn.softmax(tf.where(steps, outputs["curve"], -1e4))
+            right = tf.sigmoid(tf.reduce_sum(attention * outputs["curve"], 1) * (2 * labels - 1))
             loss = -tf.reduce_mean(tf.math.log(right + recipe.label_noise + 1e-7))
             # In a scene without a bird, no step has one.
-            loss += 0.2 * tf.reduce_mean(tf.nn.softplus(outputs["curve"]) * (1 - labels[:, None]))
+            loss += 0.3 * tf.reduce_mean(tf.nn.softplus(outputs["curve"]) * (1 - labels[:, None]))
             cosines = tf.math.l2_normalize(outputs["embedding"], 1) @ tf.math.l2_normalize(kinds, 0)
             naming = tf.nn.sparse_softmax_cross_entropy_with_logits(
                 tf.maximum(kind, 0), 14 * cosines

@@ -6,6 +6,7 @@ nothing about the label. Everything happens in mel power, where sounds add.
 
 from collections import Counter
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from numpy.random import Generator
@@ -17,6 +18,7 @@ from birdcore.training.sounds import SYNTHETIC_RATE, UNNAMED, Sound
 from birdcore.training.synthetic import log_uniform, smooth_noise
 
 FRAMES = 136  # 2.7 s: many short scenes teach more than a few long ones
+_FRAMES_A_STEP = 8
 _BANDS = DEFAULT.bands
 _HZ = band_centres(DEFAULT)
 _DB = np.float32(np.log(10) / 10)
@@ -36,6 +38,13 @@ class SceneSettings:
     brief: float = 0.3  # of the buried sounds: cut down to one call
     reverberation: float = 0.35
     distractor: float = 0.3  # a second sound that is not a bird
+
+
+class Scene(NamedTuple):
+    inputs: np.ndarray
+    label: np.ndarray
+    kind: np.ndarray
+    steps: np.ndarray  # true for the network's time steps that the label may come from
 
 
 class _Pool:
@@ -64,11 +73,10 @@ class Scenes:
         hiss = mel_spectrogram(rng.normal(size=60 * SYNTHETIC_RATE), SYNTHETIC_RATE, DEFAULT)
         self._hiss = hiss / hiss.mean(axis=0)
 
-    def batch(self, size: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """Network inputs, labels and kinds of sound. Half of the scenes hold a bird."""
-        labels = np.arange(size) % 2
-        scenes, kinds = zip(*(self._scene(bool(label)) for label in labels), strict=True)
-        return np.stack(scenes), labels.astype(np.float32), np.array(kinds, np.int32)
+    def batch(self, size: int) -> Scene:
+        """Scenes stacked field by field. Half of them hold a bird."""
+        scenes = [self._scene(bird=place % 2 == 1) for place in range(size)]
+        return Scene(*map(np.stack, zip(*scenes, strict=True)))
 
     def _chance(self, probability: float) -> bool:
         return self._rng.random() < probability
@@ -78,7 +86,7 @@ class Scenes:
         made_up = self._chance(share) or not self._pools[bird, False].sounds
         return self._pools[bird, made_up].draw(self._rng)
 
-    def _scene(self, bird: bool) -> tuple[np.ndarray, int]:
+    def _scene(self, bird: bool) -> Scene:
         rng, settings = self._rng, self._settings
         sound = self._draw(bird)
         power, speed = self._played(sound)
@@ -102,8 +110,9 @@ class Scenes:
         if buried and distinct and not made_up:
             power = power * (clarity**2 / (clarity**2 + 25))
         start = int(rng.integers(FRAMES - length + 1))
+        sounding = clarity.max(axis=1) >= min(np.sqrt(clarity.max()), clarity.max(), 15)
         if length < FRAMES and not (buried and distinct):
-            scene, start = self._looped(power), 0
+            scene, start, sounding = self._looped(power), 0, self._looped(sounding)
         else:
             scene = np.zeros((FRAMES, _BANDS), np.float32)
             scene[start : start + length] = power * _fade(length, 4 if brief else 1)
@@ -118,7 +127,14 @@ class Scenes:
         scene = scene * np.float32(np.exp(decibels * _DB) / contrast) + background
         scene = self._recorded(scene, highest_hz=_HZ[peaks % _BANDS].max(), end=start + length)
         recognisable = 0.7 < speed < 1.35 and decibels > 12 and not brief
-        return with_foreground(relative_log(scene)), sound.kind if recognisable else UNNAMED
+        steps = np.full(FRAMES // _FRAMES_A_STEP, not bird)
+        steps[(start + np.flatnonzero(sounding)) // _FRAMES_A_STEP] = True
+        return Scene(
+            with_foreground(relative_log(scene)),
+            np.array(bird, np.float32),
+            np.array(sound.kind if recognisable else UNNAMED, np.int32),
+            steps,
+        )
 
     def _played(self, sound: Sound) -> tuple[np.ndarray, float]:
         """The sound at a random speed, and then at a random tempo."""

@@ -31,12 +31,9 @@ def groups_of(clips: Placed) -> np.ndarray:
     last: dict[str, int] = defaultdict(int)
     for fingerprint, position in zip(clips.fingerprint, clips.position, strict=True):
         last[fingerprint] = max(last[fingerprint], position)
-    return np.array(
-        [
-            f"{fingerprint}/{position // max(_SHORTEST_BLOCK, last[fingerprint] // _BLOCKS_PER_RECORDING)}"
-            for fingerprint, position in zip(clips.fingerprint, clips.position, strict=True)
-        ]
-    )
+    block = {name: max(_SHORTEST_BLOCK, end // _BLOCKS_PER_RECORDING) for name, end in last.items()}
+    places = zip(clips.fingerprint, clips.position, strict=True)
+    return np.array([f"{name}/{position // block[name]}" for name, position in places])
 
 
 def hold_out(clips: Placed, seen: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

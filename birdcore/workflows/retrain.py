@@ -151,7 +151,7 @@ def _write_examples(project: Project, plan: Plan, job: Job, progress: Progress) 
     read = labels.only(write_examples(job.folder, ((n, f, present[n]) for n, f in features)))
     if shortfall(read.placed.present, plan.target):
         raise BirdcoreError(
-            "Too few of the labelled clips can be read. If their recordings have moved, relink them."
+            "Too few labelled clips can be read. If their recordings have moved, relink them."
         )
     return read
 

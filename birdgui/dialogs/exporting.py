@@ -20,7 +20,7 @@ from birdcore.workflows.exporting import Exported, ExportFormat, export
 from birdgui.dialogs.working import WorkingDialog
 from birdgui.messages import plain_label, tell
 from birdgui.session import Session
-from birdgui.wording import counted
+from birdcore.wording import counted
 
 MOST_REASONS_SHOWN = 8
 

@@ -27,7 +27,7 @@ from birdgui.dialogs.import_preview import ImportPreview
 from birdgui.dialogs.working import WorkingDialog
 from birdgui.messages import plain_label
 from birdgui.session import Session
-from birdgui.wording import counted
+from birdcore.wording import counted
 
 AUTOMATIC = "Automatic"
 INTRODUCTION = (

@@ -28,7 +28,7 @@ from birdcore.workflows.scan import scan
 from birdgui.dialogs import relink
 from birdgui.messages import plain_label, tooltip
 from birdgui.session import Session
-from birdgui.wording import counted
+from birdcore.wording import counted
 
 KINDS = {
     ProblemKind.UNREADABLE: "Not usable",

@@ -25,7 +25,7 @@ from birdcore.project.zones import as_datetime, parse_zone
 from birdgui.dialogs.working import WorkingDialog
 from birdgui.messages import confirm, plain_label
 from birdgui.session import Session
-from birdgui.wording import counted
+from birdcore.wording import counted
 
 UNITS = {"hours": 3600, "minutes": 60, "seconds": 1}
 SOURCES = {

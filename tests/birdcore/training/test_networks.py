@@ -73,9 +73,10 @@ def test_scenes_are_finite_balanced_and_repeatable():
         rng = np.random.default_rng(3)
         return Scenes(made_up_sounds(rng, 12, 12), SceneSettings(), rng).batch(200)
 
-    inputs, labels, _ = batch()
+    inputs, labels, _, steps = batch()
 
     assert np.isfinite(inputs).all() and labels.mean() == 0.5
+    assert steps[labels == 0].all() and steps.any(axis=1).all()
     assert np.array_equal(inputs, batch()[0])
 
 
