@@ -2,7 +2,6 @@
 
 from birdcore.project.label import Label
 from birdcore.review.orders import Order
-from birdcore.wording import counted as counted
 from birdgui.theme import colours
 
 LABEL_MARKS = {Label.PRESENT: "✓", Label.ABSENT: "✕", Label.UNSURE: "?", Label.NONE: ""}

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from birdcore.files import replacing
 from birdcore.project import journal, layout, migration
+from birdcore.project.consistency import rows_agree
 from birdcore.project.database import connect, increase_counter
 from birdcore.project.errors import (
     DamagedProject,
@@ -82,7 +83,7 @@ def back_up(folder: Path) -> None:
         ):
             source.backup(copy)
             copy.execute("PRAGMA journal_mode = DELETE")
-            _check_pages(copy, folder)
+            _check_contents(copy, folder)
         _drop_old(folder)
 
 
@@ -98,16 +99,18 @@ def _drop_old(folder: Path) -> None:
                 path.unlink(missing_ok=True)
 
 
-def _check_pages(connection: sqlite3.Connection, folder: Path) -> None:
+def _check_contents(connection: sqlite3.Connection, folder: Path) -> None:
     if connection.execute("PRAGMA integrity_check(1)").fetchone()[0] != "ok":
         raise DamagedProject(folder, "some of its pages are unreadable")
+    if not rows_agree(connection):
+        raise DamagedProject(folder, "its rows contradict each other")
 
 
 def _is_sound(path: Path, folder: Path) -> bool:
     try:
         with explaining_database_errors(folder), closing(connect(path)) as connection:
             migration.check_format(connection, folder)
-            _check_pages(connection, folder)
+            _check_contents(connection, folder)
     except (DamagedProject, NotAProject):
         return False
     return True

@@ -5,8 +5,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from birdcore.audio.clips import CLIP_SECONDS, clip_counts
+from birdcore.audio.clips import CLIP_SECONDS
 from birdcore.errors import BirdcoreError
+from birdcore.project.consistency import clips_fit
 from birdcore.project.errors import DamagedProject
 from birdcore.project.label import Label
 from birdcore.project.project import Project
@@ -144,11 +145,7 @@ class ClipIndex:
         table = np.array(stored, float).reshape(-1, 9).T
         ids, sites, firsts, counts, frames, rates, missing = table[:7].astype(np.int64)
         ends = firsts + counts
-        if (
-            (rates < 1).any()
-            or (counts != clip_counts(frames, rates)).any()
-            or (firsts < np.append(1, ends[:-1])).any()
-        ):
+        if not clips_fit(firsts, counts, frames, rates):
             raise DamagedProject(self.project.folder, "its clips do not fit its recordings")
         check_clip_total(ends.max(initial=0))
         self.clip_id = expand_ranges(firsts, counts)

@@ -197,9 +197,10 @@ def _card(
     project: Project, card: ModelCard, plan: Plan, parent: Model | None, trained: TrainingLabels
 ) -> ModelCard:
     present = trained.placed.present
+    earlier = sum(one.name.startswith("retrained-") for one in project.models.all(plan.target))
     card = replace(
         card,
-        name=f"retrained-{len(project.models.all(plan.target)) + 1}",
+        name=f"retrained-{earlier + 1}",
         data=f"{len(present):,} labelled clips ({present.sum():,} with the target) from "
         f"{len(set(trained.placed.fingerprint)):,} recordings",
         settings=asdict(plan) | {"steps": plan.steps(len(present))},

@@ -45,11 +45,9 @@ def training_labels(project: Project, target: str) -> TrainingLabels:
             key = clip_key(recording.fingerprint, recording.clip(clip_id).start)
             position = clip_id - recording.first_clip
             rows.append((clip_id, key, recording.fingerprint, position, present))
-    clip_ids, keys, *placed = (
-        np.array([row[place] for row in rows], kind)
-        for place, kind in enumerate((int, str, str, int, bool))
-    )
-    return TrainingLabels(clip_ids, keys, Placed(*placed))
+    table = np.array(rows, object).reshape(-1, 5).T
+    placed = Placed(table[2].astype(str), table[3].astype(int), table[4].astype(bool))
+    return TrainingLabels(table[0].astype(int), table[1].astype(str), placed)
 
 
 def missing_labels(project: Project, target: str = BIRD) -> str | None:

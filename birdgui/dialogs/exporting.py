@@ -16,11 +16,11 @@ from PySide6.QtWidgets import (
 )
 
 from birdcore.project.label import Label
+from birdcore.wording import counted
 from birdcore.workflows.exporting import Exported, ExportFormat, export
 from birdgui.dialogs.working import WorkingDialog
 from birdgui.messages import plain_label, tell
 from birdgui.session import Session
-from birdcore.wording import counted
 
 MOST_REASONS_SHOWN = 8
 

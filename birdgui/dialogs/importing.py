@@ -21,13 +21,13 @@ from birdcore.formats.meanings import Meaning
 from birdcore.formats.reading import SUFFIXES
 from birdcore.project.label import Label
 from birdcore.review.orders import Order
+from birdcore.wording import counted
 from birdcore.workflows.import_options import ImportOptions
 from birdcore.workflows.importing import ImportPlan, apply_import, import_labels, plan_import
 from birdgui.dialogs.import_preview import ImportPreview
 from birdgui.dialogs.working import WorkingDialog
 from birdgui.messages import plain_label
 from birdgui.session import Session
-from birdcore.wording import counted
 
 AUTOMATIC = "Automatic"
 INTRODUCTION = (

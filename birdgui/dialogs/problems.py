@@ -23,12 +23,12 @@ from PySide6.QtWidgets import (
 from birdcore.audio.errors import UnknownRate
 from birdcore.audio.source import HIGHEST_RATE, LOWEST_RATE
 from birdcore.project.problems import Problem, ProblemKind
+from birdcore.wording import counted
 from birdcore.workflows.problem_list import save_problems
 from birdcore.workflows.scan import scan
 from birdgui.dialogs import relink
 from birdgui.messages import plain_label, tooltip
 from birdgui.session import Session
-from birdcore.wording import counted
 
 KINDS = {
     ProblemKind.UNREADABLE: "Not usable",

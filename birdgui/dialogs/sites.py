@@ -22,10 +22,10 @@ from birdcore.errors import BirdcoreError
 from birdcore.project.site_overview import SiteOverview, save_sites, site_overviews
 from birdcore.project.sites import Site
 from birdcore.project.zones import as_datetime, parse_zone
+from birdcore.wording import counted
 from birdgui.dialogs.working import WorkingDialog
 from birdgui.messages import confirm, plain_label
 from birdgui.session import Session
-from birdcore.wording import counted
 
 UNITS = {"hours": 3600, "minutes": 60, "seconds": 1}
 SOURCES = {

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from typer.testing import CliRunner
 
 from birdcore.cli.app import app
-from birdcore.project import backups, journal, migration
+from birdcore.project import backups, journal, layout, migration
 from birdcore.project.boxes import Box
 from birdcore.project.clips import ClipIndex
 from birdcore.project.errors import DamagedProject, ProjectError
@@ -123,6 +123,23 @@ def test_closing_backs_up_changes_at_most_hourly(project):
         with Project.open(project.folder) as again:
             again.labels.add([1] * writes, Label.PRESENT)
         assert len(backups.list_backups(project.folder)) == expected
+
+
+@pytest.mark.parametrize(
+    "damage", ["UPDATE recordings SET rate = 0", "UPDATE scores SET probabilities = x'00'"]
+)
+def test_rows_that_contradict_each_other_are_restored_too(project, damage):
+    work_on(project, 1)
+    project.close()
+    before = contents(project.folder)
+    with closing(sqlite3.connect(project.folder / layout.DATABASE)) as connection, connection:
+        connection.execute(damage)
+    with Project.open(project.folder) as damaged, pytest.raises(DamagedProject):
+        ClipIndex(damaged, "bird")
+
+    backups.restore(project.folder)
+
+    assert contents(project.folder) == before
 
 
 def test_a_sound_project_is_not_restored(project):

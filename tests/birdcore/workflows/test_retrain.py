@@ -103,7 +103,7 @@ def test_a_worse_model_is_kept_but_not_used(project):
     assert "did worse" in done.stderr
     assert [(m.name, m.active) for m in project.models.all()] == [
         ("default", True),
-        ("retrained-2", False),
+        ("retrained-1", False),
     ]
 
 
