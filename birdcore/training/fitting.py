@@ -1,16 +1,16 @@
 """Fits any of the networks to labelled clips, from nothing or from a parent model."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
 
 import keras
 import numpy as np
 import tensorflow as tf
+from numpy.random import Generator
 
 from birdcore.detection.model import Model
 from birdcore.errors import BirdcoreError
 from birdcore.training import networks
-from birdcore.training.batches import plain_batches, varied_batches
+from birdcore.training.batches import Batch, plain_batches, varied_batches
 from birdcore.training.examples import Examples
 from birdcore.training.packing import unpack
 from birdcore.training.plan import BATCH, Plan
@@ -19,26 +19,10 @@ from birdcore.training.sounds import made_up_sounds
 
 # Called after each step with the steps done and that step's loss.
 OnStep = Callable[[int, float], None]
-K = dict(lr=1e-3, frozen=1, anchor=0.0, rehearse=0.3, keep=0.0, ownlr=2e-3, ls=0.04)
-_REHEARSAL_BATCH = 8
 
-
-@dataclass(frozen=True)
-class _Rehearsal:
-    """Made-up scenes with the parent's verdicts. Users lack its training data; these stand in."""
-
-    inputs: np.ndarray
-    probabilities: np.ndarray
-
-    @classmethod
-    def of(cls, network: keras.Model, rng: np.random.Generator) -> "_Rehearsal":
-        inputs = Scenes(made_up_sounds(rng, 70, 30), SceneSettings(), rng).batch(320)[0]
-        logits = [network(part, training=False)["logit"] for part in np.split(inputs, 5)]
-        return cls(inputs, tf.sigmoid(tf.concat(logits, 0))[:, 0].numpy())
-
-    def batch(self, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
-        chosen = rng.integers(len(self.inputs), size=_REHEARSAL_BATCH)
-        return self.inputs[chosen], self.probabilities[chosen]
+_TUNING_RATE, _LEARNING_RATE = 1e-3, 2e-3
+_LABEL_DOUBT = 0.02  # keeps a few labels from driving probabilities to 0 and 1
+_PARENT_WORTH_LABELS = 5
 
 
 def fit(
@@ -48,36 +32,39 @@ def fit(
     rng = np.random.default_rng(plan.seed)
     network = unpack(parent) if parent else networks.build(plan.architecture)
     steps = plan.steps(len(rows))
-    new_target = parent is not None and parent.card.target != plan.target
-    if new_target:
+    same_target = parent is not None and parent.card.target == plan.target
+    if parent and not same_target:
         _forget_verdict(network)
-    rehearsal = None
-    tuning = plan.architecture == "default" and parent is not None
-    if plan.architecture == "default":
-        batches = varied_batches(examples, rows, BATCH, rng)
-        peak = K["lr"] if tuning and not new_target else K["ownlr"]
-        warm_up = max(1, steps // 10)
-        schedule = keras.optimizers.schedules.CosineDecay(
-            0.0, steps, warmup_target=peak, warmup_steps=warm_up
-        )
-        optimizer = keras.optimizers.Adam(schedule, global_clipnorm=1.0)
-    else:
+    if plan.architecture != "default":
         batches = plain_batches(examples, rows, BATCH, networks.REFERENCE_FRAMES, rng)
-        optimizer = keras.optimizers.Adam()
-    if tuning:
-        network.get_layer("trunk").trainable = not K["frozen"]
-        rehearsal = None if new_target or not K["rehearse"] else _Rehearsal.of(network, rng)
+        _descend(network, keras.optimizers.Adam(), [batches], steps, on_step)
+        return network
+
+    varied = varied_batches(examples, rows, BATCH, rng)
+    batches = ((inputs, np.abs(labels - _LABEL_DOUBT)) for inputs, labels in varied)
+    if not same_target:
+        optimizer = _adam(_LEARNING_RATE, steps)
+        _descend(network, optimizer, [batches], steps, on_step, keep_statistics=parent is not None)
+        return network
+
     before = network.get_weights()
-    losses = _descend(network, optimizer, batches, rehearsal, rng, tuning)
-    for step, loss in zip(range(1, steps + 1), losses, strict=False):
-        if not np.isfinite(loss):
-            raise BirdcoreError("Training became unstable and was stopped.")
-        on_step(step, loss)
-    if K["keep"]:
-        network.set_weights(
-            [K["keep"] * a + (1 - K["keep"]) * b for a, b in zip(before, network.get_weights())]
-        )
+    network.get_layer("trunk").trainable = False
+    streams = [batches, _rehearsal(network, rng)]
+    _descend(network, _adam(_TUNING_RATE, steps), streams, steps, on_step, keep_statistics=True)
+    network.get_layer("trunk").trainable = True
+    # The fewer labels the rarer class has, the nearer to the parent the result stays.
+    rarer = np.bincount(examples.labels[rows].astype(int)).min()
+    kept = _PARENT_WORTH_LABELS / (_PARENT_WORTH_LABELS + rarer)
+    pairs = zip(before, network.get_weights(), strict=True)
+    network.set_weights([kept * old + (1 - kept) * new for old, new in pairs])
     return network
+
+
+def _adam(peak_rate: float, steps: int) -> keras.Optimizer:
+    schedule = keras.optimizers.schedules.CosineDecay(
+        0.0, steps, warmup_target=peak_rate, warmup_steps=max(1, steps // 10)
+    )
+    return keras.optimizers.Adam(schedule, global_clipnorm=1.0)
 
 
 def _forget_verdict(network: keras.Model) -> None:
@@ -87,35 +74,48 @@ def _forget_verdict(network: keras.Model) -> None:
         weight.assign(tf.zeros_like(weight))
 
 
+def _rehearsal(parent: keras.Model, rng: Generator) -> Iterator[Batch]:
+    """Made-up scenes with the parent's verdicts: users lack the data that it trained on."""
+    scenes = Scenes(made_up_sounds(rng, 70, 30), SceneSettings(), rng).batch(320).inputs
+    logits = [parent(part, training=False)["logit"] for part in np.split(scenes, 5)]
+    verdicts = tf.sigmoid(tf.concat(logits, 0))[:, 0].numpy()
+    draws = iter(lambda: rng.integers(len(scenes), size=BATCH // 2).tolist(), None)
+    return ((scenes[chosen], verdicts[chosen]) for chosen in draws)
+
+
 def _descend(
     network: keras.Model,
     optimizer: keras.Optimizer,
-    batches: Iterator[tuple[np.ndarray, np.ndarray]],
-    rehearsal: _Rehearsal | None,
-    rng: np.random.Generator,
-    tuning: bool,
-) -> Iterator[float]:
-    """Take one gradient step for each loss asked for."""
+    streams: list[Iterator[Batch]],
+    steps: int,
+    on_step: OnStep,
+    *,
+    keep_statistics: bool = False,
+) -> None:
+    """Each step takes a batch from every stream, and reports the loss on the first.
+
+    `keep_statistics` stops a few labels from shifting batch statistics learnt from many.
+    """
     variables = network.trainable_variables
     optimizer.build(variables)
-    spec = (tf.TensorSpec(network.input_shape), tf.TensorSpec((None,)))
+    batch_spec = (tf.TensorSpec(network.input_shape), tf.TensorSpec((None,)))
 
     def loss_on(inputs: tf.Tensor, targets: tf.Tensor) -> tf.Tensor:
-        # A few labels must not shift the batch statistics that the parent learnt from many.
-        logits = network(inputs, training=not tuning)["logit"][:, 0]
+        logits = network(inputs, training=not keep_statistics)["logit"][:, 0]
         return tf.reduce_mean(tf.nn.sigmoid_cross_entropy_with_logits(targets, logits))
 
-    @tf.function(input_signature=[spec] * (2 if rehearsal else 1), autograph=False)
-    def step(
-        batch: tuple[tf.Tensor, tf.Tensor], *rehearsed: tuple[tf.Tensor, tf.Tensor]
-    ) -> tf.Tensor:
+    @tf.function(input_signature=[batch_spec] * len(streams), autograph=False)
+    def take_step(*batches: tuple[tf.Tensor, tf.Tensor]) -> tf.Tensor:
         with tf.GradientTape() as tape:
-            loss = loss_on(batch[0], batch[1] * (1 - K["ls"] * tuning) + K["ls"] * tuning / 2)
-            total = loss + sum(network.losses) + sum(K["rehearse"] * loss_on(*r) for r in rehearsed)
+            losses = [loss_on(*batch) for batch in batches]
+            total = sum(losses) + sum(network.losses)
         # The embedding's last layer takes no part in the verdict, and gets no gradient.
         pairs = zip(tape.gradient(total, variables), variables, strict=True)
         optimizer.apply_gradients([pair for pair in pairs if pair[0] is not None])
-        return loss
+        return losses[0]
 
-    for batch in batches:
-        yield float(step(batch, rehearsal.batch(rng)) if rehearsal else step(batch))
+    for step in range(1, steps + 1):
+        loss = float(take_step(*map(next, streams)))
+        if not np.isfinite(loss):
+            raise BirdcoreError("The loss stopped being a number.")
+        on_step(step, loss)
