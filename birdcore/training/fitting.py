@@ -20,7 +20,7 @@ from birdcore.training.sounds import made_up_sounds
 # Called after each step with the steps done and that step's loss.
 OnStep = Callable[[int, float], None]
 
-_TUNING_RATE, _LEARNING_RATE = 1e-3, 2e-3
+_TUNING_RATE, _SCRATCH_RATE = 7e-4, 2e-3
 _LABEL_DOUBT = 0.02  # keeps a few labels from driving probabilities to 0 and 1
 _PARENT_WORTH_LABELS = 5
 
@@ -42,15 +42,15 @@ def fit(
 
     varied = varied_batches(examples, rows, BATCH, rng)
     batches = ((inputs, np.abs(labels - _LABEL_DOUBT)) for inputs, labels in varied)
+    optimizer = _adam(_TUNING_RATE if parent else _SCRATCH_RATE, steps)
     if not same_target:
-        optimizer = _adam(_LEARNING_RATE, steps)
         _descend(network, optimizer, [batches], steps, on_step, keep_statistics=parent is not None)
         return network
 
     before = network.get_weights()
     network.get_layer("trunk").trainable = False
     streams = [batches, _rehearsal(network, rng)]
-    _descend(network, _adam(_TUNING_RATE, steps), streams, steps, on_step, keep_statistics=True)
+    _descend(network, optimizer, streams, steps, on_step, keep_statistics=True)
     network.get_layer("trunk").trainable = True
     # The fewer labels the rarer class has, the nearer to the parent the result stays.
     rarer = np.bincount(examples.labels[rows].astype(int)).min()
