@@ -47,7 +47,7 @@ def run(job: Job) -> None:
         stage = f"Fold {fold + 1} of {len(folds)}"
         scorer = Scorer(trained(stage, np.flatnonzero(fold_of_row != fold)))
         rows = np.flatnonzero(fold_of_row == fold)
-        for done, row in enumerate(rows, 1):
+        for done, row in enumerate(rows.tolist(), 1):
             probabilities[row] = scorer.score(examples.features(row)).probability
             _say(stage=f"{stage}: checking", done=done, total=len(rows))
     np.save(job.fold_probabilities, probabilities)

@@ -160,7 +160,9 @@ class Scenes:
         rng = self._rng
         first = rng.integers(len(self._hiss) - FRAMES)
         slope = (_HZ / 2000).astype(np.float32) ** -rng.uniform(0, 2.4)
-        gusts = np.exp(smooth_noise(rng, FRAMES, rng.integers(2, 12)) * log_uniform(rng, 0.02, 0.5))
+        gusts = np.exp(
+            smooth_noise(rng, FRAMES, int(rng.integers(2, 12))) * log_uniform(rng, 0.02, 0.5)
+        )
         noise = self._hiss[first : first + FRAMES] * (slope * self._colour(4))
         noise *= gusts.astype(np.float32)[:, None]
         if self._chance(0.5):

@@ -25,12 +25,6 @@ from tests.support.sounds import (
 
 
 @pytest.fixture
-def project(tmp_path):
-    with Project.create(tmp_path / "project") as created:
-        yield created
-
-
-@pytest.fixture
 def survey(tmp_path):
     return write_survey(tmp_path / "survey")
 

@@ -28,12 +28,6 @@ with Project.open(sys.argv[1]) as project:
 """
 
 
-@pytest.fixture
-def project(tmp_path):
-    with Project.create(tmp_path / "project") as created:
-        yield created
-
-
 def test_adding_resumes_after_being_killed_at_any_moment(project, tmp_path):
     audio = tmp_path / "audio"
     for seed in range(300):

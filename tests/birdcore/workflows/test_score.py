@@ -14,7 +14,6 @@ from birdcore.errors import BirdcoreError, Cancelled
 from birdcore.features.model_input import model_input
 from birdcore.progress import Progress
 from birdcore.project.problems import ProblemKind
-from birdcore.project.project import Project
 from birdcore.workflows import score
 from birdcore.workflows.add import add_folders
 from birdcore.workflows.scan import scan
@@ -29,12 +28,6 @@ from tests.support.sounds import (
     write_recording,
     write_survey,
 )
-
-
-@pytest.fixture
-def project(tmp_path):
-    with Project.create(tmp_path / "project") as created:
-        yield created
 
 
 def scores_of(*paths, workers=1):
