@@ -23,7 +23,7 @@ from birdcore.training.examples import Examples, write_examples
 from birdcore.training.fitting import fit
 from birdcore.training.packing import pack
 from birdcore.training.plan import ARCHITECTURES, Plan
-from birdcore.training.pretrain import Recipe, pretrain
+from birdcore.training.pretrain import Recipe, polish, pretrain
 from birdcore.training.sounds import made_up_sounds, real_sounds
 from recipes.judging import auc_by_source, probabilities, with_interval
 
@@ -55,12 +55,13 @@ def _train_default(
 ) -> keras.Model:
     rng = np.random.default_rng(recipe.seed)
     sounds = real_sounds(clips) + made_up_sounds(rng, SYNTHETIC_BIRDS, SYNTHETIC_OTHERS)
-    return pretrain(
+    network = pretrain(
         sounds,
         recipe,
         lambda step, loss: print(f"step {step}: loss {loss:.3f}", flush=True),
         checkpoints,
     )
+    return polish(network, sounds, recipe)
 
 
 def _train_reference(clips: list[CorpusClip], plan: Plan) -> keras.Model:

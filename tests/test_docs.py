@@ -60,7 +60,7 @@ def fill_in_labels(name):
 
 def test_the_command_line_examples_take_a_survey_to_its_report(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    record_survey(days=8)
+    record_survey(days=4)  # any 20 of these 32 clips include both sites
     printed = {}
     for line in "".join(examples("command-line.md", "sh")).splitlines():
         command, _, redirect = line.partition(" > ")
@@ -73,7 +73,7 @@ def test_the_command_line_examples_take_a_survey_to_its_report(tmp_path, monkeyp
         if redirect:
             Path(redirect).write_text(result.stdout, encoding="utf-8")
 
-    assert len(printed["score"].splitlines()) == 1 + 2 * 8 * CLIPS_EACH
+    assert len(printed["score"].splitlines()) == 1 + 2 * 4 * CLIPS_EACH
     assert len(printed["models"].splitlines()) == 3
     presence = json.loads(printed["estimate"])["presence"]
     assert presence["low"] <= 0.5 <= presence["high"]

@@ -1,7 +1,7 @@
 """Fits the default network to scenes, from nothing."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import keras
@@ -11,7 +11,7 @@ import tensorflow as tf
 from birdcore.detection.scorer import EMBEDDING_SIZE
 from birdcore.training import networks
 from birdcore.training.muon import ConvolutionMuon
-from birdcore.training.scenes import Scenes, SceneSettings
+from birdcore.training.scenes import Scenes, SceneSettings, stands_out
 from birdcore.training.sounds import UNNAMED, Sound
 
 BATCH = 32
@@ -36,10 +36,11 @@ def pretrain(
     recipe: Recipe,
     on_checkpoint: Callable[[int, float], None] | None = None,
     checkpoints: Path | None = None,
+    start: keras.Model | None = None,
 ) -> keras.Model:
     """Given a `checkpoints` folder, an interrupted run carries on from the last one."""
     keras.utils.set_random_seed(recipe.seed)
-    network = networks.default()
+    network = start or networks.default()
     kinds = keras.Variable(
         keras.random.normal((EMBEDDING_SIZE, max(sound.kind for sound in sounds) + 2), stddev=0.1)
     )
@@ -102,6 +103,20 @@ def pretrain(
         network, Scenes(sounds, recipe.scenes, np.random.default_rng(recipe.seed))
     )
     return network
+
+
+def polish(network: keras.Model, sounds: list[Sound], recipe: Recipe) -> keras.Model:
+    """A last, gentler stretch on cleaned labels, which undoes seeing birds in plain noise."""
+    cleaned = [sound for sound in sounds if not sound.has_bird or stands_out(sound)]
+    gentler = replace(
+        recipe,
+        steps=recipe.steps // 8,
+        seed=recipe.seed + 1,
+        learning_rate=recipe.learning_rate / 5,
+        kind_weight=0,
+        scenes=replace(recipe.scenes, faintest_db=9.0, bare=0.1),
+    )
+    return pretrain(cleaned, gentler, start=network)
 
 
 def _settle_normalisation(network: keras.Model, scenes: Scenes) -> None:

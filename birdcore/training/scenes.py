@@ -19,6 +19,7 @@ from birdcore.training.synthetic import log_uniform, smooth_noise
 
 FRAMES = 136  # 2.7 s: many short scenes teach more than a few long ones
 _FRAMES_A_STEP = 8
+_NOISE_PEAK = 8.0
 _BANDS = DEFAULT.bands
 _HZ = band_centres(DEFAULT)
 _DB = np.float32(np.log(10) / 10)
@@ -37,6 +38,7 @@ class SceneSettings:
     faintest_db: float = 7.0  # the sound's clearest part against the new background
     brief: float = 0.3  # of the buried sounds: cut down to one call
     reverberation: float = 0.35
+    bare: float = 0.0  # of the scenes without a bird: nothing but the background
     distractor: float = 0.3  # a second sound that is not a bird
 
 
@@ -90,13 +92,9 @@ class Scenes:
         rng, settings = self._rng, self._settings
         sound = self._draw(bird)
         power, speed = self._played(sound)
-        floor = _median(power)
         made_up = sound.source == "synthetic"
-        if made_up:
-            floor = floor * 0 + power.mean() * 1e-3
         # Where the sound stands out most clearly is where the label most likely applies.
-        clarity = power / (floor + floor.mean() * 0.02 + power.mean() * 1e-3)
-        clarity[1:] = np.sqrt(clarity[1:] * clarity[:-1])
+        clarity = _clarity(power, power.mean() * 1e-3 if made_up else _median(power))
         loudness = np.square(np.log1p(clarity).max(axis=1) ** 2)
         focus = np.searchsorted(np.cumsum(loudness), rng.random() * loudness.sum() * 0.999)
         buried = made_up or self._chance(settings.buried)
@@ -124,6 +122,8 @@ class Scenes:
         contrast = np.median(scene.flat[peaks] / masking) + 1e-12
         faintest = settings.faintest_db if buried and distinct else 16
         decibels = faintest + 36 * rng.random() ** (1.8 if buried else 1)
+        if not bird and settings.bare and self._chance(settings.bare):
+            decibels = -100
         scene = scene * np.float32(np.exp(decibels * _DB) / contrast) + background
         scene = self._recorded(scene, highest_hz=_HZ[peaks % _BANDS].max(), end=start + length)
         recognisable = 0.7 < speed < 1.35 and decibels > 12 and not brief
@@ -160,9 +160,8 @@ class Scenes:
         rng = self._rng
         first = rng.integers(len(self._hiss) - FRAMES)
         slope = (_HZ / 2000).astype(np.float32) ** -rng.uniform(0, 2.4)
-        gusts = np.exp(
-            smooth_noise(rng, FRAMES, int(rng.integers(2, 12))) * log_uniform(rng, 0.02, 0.5)
-        )
+        knots = int(rng.integers(2, 12))
+        gusts = np.exp(smooth_noise(rng, FRAMES, knots) * log_uniform(rng, 0.02, 0.5))
         noise = self._hiss[first : first + FRAMES] * (slope * self._colour(4))
         noise *= gusts.astype(np.float32)[:, None]
         if self._chance(0.5):
@@ -199,6 +198,21 @@ class Scenes:
         if self._chance(0.08):
             scene[max(end, 40) :] = 0
         return scene
+
+
+def _clarity(power: np.ndarray, floor: np.ndarray) -> np.ndarray:
+    """Power against the sound's own background, where it lasts two frames or more."""
+    clarity = power / (floor + floor.mean() * 0.02 + power.mean() * 1e-3)
+    clarity[1:] = np.sqrt(clarity[1:] * clarity[:-1])
+    return clarity
+
+
+def stands_out(sound: Sound) -> bool:
+    """False for what looks like noise here. A bird label on that could only be learnt by heart."""
+    power = sound.versions[0]
+    # Below 1 kHz, wind and traffic rise far above the background by themselves.
+    low, high = np.split(_clarity(power, _median(power)), [_HZ.searchsorted(1000)], axis=1)
+    return bool(max(low.max() / 20, high.max()) > _NOISE_PEAK)
 
 
 def _median(power: np.ndarray) -> np.ndarray:

@@ -1,10 +1,10 @@
-import psutil
 import pytest
 
 from birdcore.project.label import Label
 from birdgui.dialogs.training import TrainingOptions
 from birdgui.status import JobProgress
 from tests.support.keys import choose, click
+from tests.support.processes import training_processes
 
 
 @pytest.fixture
@@ -17,8 +17,8 @@ def panel(window):
 @pytest.fixture
 def training_process(window, panel, qtbot):
     click(window.workspace.retrain_button)
-    qtbot.waitUntil(lambda: bool(psutil.Process().children()), timeout=30_000)
-    return psutil.Process().children()[0]
+    qtbot.waitUntil(lambda: bool(training_processes()), timeout=30_000)
+    return training_processes()[0]
 
 
 def unchanged(session):

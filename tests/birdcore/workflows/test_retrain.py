@@ -17,6 +17,7 @@ from birdcore.workflows.add import add_folders
 from birdcore.workflows.retrain import missing_labels, retrain
 from birdcore.workflows.score import score_project
 from birdcore.workflows.training_labels import training_labels
+from tests.support.processes import training_processes
 
 RATE = 16_000
 CLIPS = np.arange(1, 41)
@@ -43,10 +44,6 @@ def project(tmp_path):
 def label(project, present, target="bird", among=CLIPS):
     project.labels.add(np.intersect1d(CLIPS[present], among), Label.PRESENT, target=target)
     project.labels.add(np.intersect1d(CLIPS[~present], among), Label.ABSENT, target=target)
-
-
-def training_processes():
-    return [p for p in psutil.Process().children() if "birdcore.training.child" in p.cmdline()]
 
 
 def test_training_says_which_labels_are_missing(project):
