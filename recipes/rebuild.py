@@ -51,7 +51,7 @@ KNOWN_FAILURES = {
 
 
 def _train_default(
-    clips: list[CorpusClip], recipe: Recipe, checkpoints: Path | None
+    clips: list[CorpusClip], recipe: Recipe, checkpoints: Path | None, polished: bool
 ) -> keras.Model:
     rng = np.random.default_rng(recipe.seed)
     sounds = real_sounds(clips) + made_up_sounds(rng, SYNTHETIC_BIRDS, SYNTHETIC_OTHERS)
@@ -61,7 +61,7 @@ def _train_default(
         lambda step, loss: print(f"step {step}: loss {loss:.3f}", flush=True),
         checkpoints,
     )
-    return polish(network, sounds, recipe)
+    return polish(network, sounds, recipe) if polished else network
 
 
 def _train_reference(clips: list[CorpusClip], plan: Plan) -> keras.Model:
@@ -77,6 +77,7 @@ def rebuild(
     corpus: Annotated[Path, typer.Argument(help="Holds train/ and, if wanted, check/.")],
     architecture: str = "default",
     steps: Annotated[int, typer.Option(help="For the default network.")] = Recipe.steps,
+    polished: Annotated[bool, typer.Option(help="End on cleaned labels.")] = True,
     epochs: Annotated[int, typer.Option(help="For the reference networks.")] = 4,
     share: Annotated[float, typer.Option(help="Train on this share of the clips.")] = 1.0,
     leave_out: Annotated[list[str] | None, typer.Option(help="A source not to train on.")] = None,
@@ -106,7 +107,7 @@ def rebuild(
     began = time.process_time()
     if architecture == "default":
         recipe = Recipe(steps=steps, seed=seed)
-        network = _train_default(training, recipe, checkpoints)
+        network = _train_default(training, recipe, checkpoints, polished)
         calibrate(network, held_out, card)
         card = replace(card, settings=asdict(recipe), data=card.data + "; and synthetic sounds")
     else:
