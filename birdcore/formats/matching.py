@@ -85,6 +85,14 @@ class Matcher:
         elsewhere = elsewhere and other_folder not in tail.places[0].parts
         return Match(_spelt_most_alike(name, recordings), shared, other_folder, elsewhere)
 
+    def close(self) -> None:
+        """Free the tables an entry at a time: all at once would hold up the window's thread."""
+        for table in (self._by_stem, self._by_number, vars(self).get("_by_fingerprint")):
+            while table:
+                table.popitem()
+        while self._places:
+            self._places.pop()
+
     @cached_property
     def _by_fingerprint(self) -> dict[Hashable, _Tail]:
         groups = _grouped(self._places, lambda place: place.recording.fingerprint)

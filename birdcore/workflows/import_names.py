@@ -55,6 +55,7 @@ def match_names(
         if done % 2048 == 0:
             progress.report("Finding the recordings", done, len(rows))
         matches[name] = matcher.match(AudioName(chosen[name.path]) if name.path in chosen else name)
+    matcher.close()
     doubtful = _outmatched(matches, named_in)
 
     found, misses = {}, []
