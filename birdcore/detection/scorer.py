@@ -23,6 +23,12 @@ def sigmoid(logits: np.ndarray) -> np.ndarray:
     return 1 / (1 + np.exp(-np.clip(logits, -30, 30)))
 
 
+def _without_gaps(curve: np.ndarray) -> np.ndarray:
+    """Fill dips of one step: the network marks a song in spikes, as one is enough for a verdict."""
+    curve[1:-1] = np.maximum(curve[1:-1], np.minimum(curve[:-2], curve[2:]))
+    return curve
+
+
 class Scorer:
     """Scores one clip at a time on one core. Give each thread its own."""
 
@@ -48,6 +54,8 @@ class Scorer:
         logit, curve, embedding = max(results, key=lambda result: result[0].item())
         if self._frames:
             curve = self._curve_over_clip([result[1][0] for result in results], len(features))
+        else:
+            curve = _without_gaps(curve.ravel())
         direction = np.zeros(EMBEDDING_SIZE, np.float32)
         direction[: embedding.size] = embedding[0]
         direction *= 127 / max(float(np.sqrt(direction @ direction)), 1e-9)

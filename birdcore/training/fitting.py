@@ -1,6 +1,7 @@
 """Fits any of the networks to labelled clips, from nothing or from a parent model."""
 
 from collections.abc import Callable, Iterator
+from itertools import islice
 
 import keras
 import numpy as np
@@ -21,6 +22,7 @@ from birdcore.training.sounds import made_up_sounds
 OnStep = Callable[[int, float], None]
 
 _TUNING_RATE, _SCRATCH_RATE = 7e-4, 2e-3
+_TYPICAL_LOGIT, _MOST_SHARPENING = 2.0, 5.0
 _LABEL_DOUBT = 0.02  # keeps a few labels from driving probabilities to 0 and 1
 _PARENT_WORTH_LABELS = 5
 
@@ -34,7 +36,9 @@ def fit(
     steps = plan.steps(len(rows))
     same_target = parent is not None and parent.card.target == plan.target
     if parent and not same_target:
-        _forget_verdict(network)
+        # What made a sound a bird says nothing about whether it is the new target.
+        for weight in _verdict_weights(network):
+            weight.assign(tf.zeros_like(weight))
     if plan.architecture != "default":
         batches = plain_batches(examples, rows, BATCH, networks.REFERENCE_FRAMES, rng)
         _descend(network, keras.optimizers.Adam(), [batches], steps, on_step)
@@ -45,6 +49,8 @@ def fit(
     optimizer = _adam(_TUNING_RATE if parent else _SCRATCH_RATE, steps)
     if not same_target:
         _descend(network, optimizer, [batches], steps, on_step, keep_statistics=parent is not None)
+        if parent:
+            _sharpen_verdict(network, batches)
         return network
 
     before = network.get_weights()
@@ -67,11 +73,17 @@ def _adam(peak_rate: float, steps: int) -> keras.Optimizer:
     return keras.optimizers.Adam(schedule, global_clipnorm=1.0)
 
 
-def _forget_verdict(network: keras.Model) -> None:
-    """What made a sound a bird says nothing about whether it is the new target."""
+def _verdict_weights(network: keras.Model) -> list[keras.Variable]:
     head = next((layer for layer in network.layers if layer.name == "head"), network)
-    for weight in head.get_layer("verdict").weights:
-        weight.assign(tf.zeros_like(weight))
+    return head.get_layer("verdict").weights
+
+
+def _sharpen_verdict(network: keras.Model, batches: Iterator[Batch]) -> None:
+    """A new verdict grows from zero, and gentle tuning leaves all its probabilities near 0.5."""
+    logits = [network(inputs, training=False)["logit"] for inputs, _ in islice(batches, 4)]
+    scale = np.clip(_TYPICAL_LOGIT / (np.abs(logits).mean() + 1e-6), 1, _MOST_SHARPENING)
+    for weight in _verdict_weights(network):
+        weight.assign(weight * float(scale))
 
 
 def _rehearsal(parent: keras.Model, rng: Generator) -> Iterator[Batch]:

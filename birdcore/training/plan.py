@@ -26,7 +26,7 @@ class Plan:
             return _REFERENCE_EPOCHS * steps_per_epoch(clips)
         if self.from_scratch:
             return max(300, _SCRATCH_EPOCHS * steps_per_epoch(clips))
-        # The wait grows far more slowly than the labels, but every label gets its turn.
+        # The wait grows far more slowly than the labels, down to a single epoch.
         return max(round(11 * math.sqrt(clips)), steps_per_epoch(clips))
 
 

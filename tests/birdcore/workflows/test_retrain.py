@@ -74,7 +74,7 @@ def test_an_own_target_is_learnt_and_retrained_from_the_same_start(project):
 
     probability = ClipIndex(project, "hum").probability
     assert first.activated and project.models.active().name == "default"
-    assert probability[24:][HAS_HUM[24:]].min() > probability[24:][~HAS_HUM[24:]].max()
+    assert probability[24:][HAS_HUM[24:]].min() > 0.5 > probability[24:][~HAS_HUM[24:]].max()
     losses = [update.loss for update in updates if update.loss is not None]
     assert np.mean(losses[-5:]) < np.mean(losses[:5])
     assert any(update.detail.startswith("epoch 2 of") for update in updates)
