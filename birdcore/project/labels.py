@@ -75,11 +75,13 @@ class Labels:
         return ids[labels != Label.NONE], labels[labels != Label.NONE]
 
     def count_since(self, moment: float, target: str = BIRD) -> int:
-        """Clips given a present or absent label here since then, as by `StoredModel.added`."""
+        """Clips given a label fit to train on since then, as by `StoredModel.added`."""
         return self._database.value(
             "SELECT count(DISTINCT clip_id) FROM actions CROSS JOIN labels "
-            "ON action_id = actions.id WHERE actions.time > ? AND state = 'done' "
-            "AND target_id = ? AND label IN (0, 1) AND NOT opinion",
+            "ON action_id = actions.id WHERE actions.time > ?1 AND state = 'done' "
+            "AND target_id = ?2 AND label IN (0, 1) AND NOT opinion AND clip_id NOT IN "
+            "(SELECT clip_id FROM sampled_clips JOIN draws ON draws.id = draw_id "
+            "WHERE draws.target_id = ?2)",
             *(moment, self._targets.get(target).id),
         )
 

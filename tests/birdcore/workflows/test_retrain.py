@@ -159,3 +159,11 @@ def test_a_tensorflow_that_cannot_load_is_named(project, tmp_path, monkeypatch):
 
     with pytest.raises(TrainingFailed, match="lacks AVX"):
         retrain(project)
+
+
+def test_labels_in_the_validation_sample_do_not_count_as_new(project):
+    project.samples.add(np.array([2, 3]), np.zeros(2), np.full(2, 0.05))
+
+    project.labels.add([1, 2, 3], Label.PRESENT)
+
+    assert project.labels.count_since(0) == 1
