@@ -11,6 +11,7 @@ from birdcore.detection.scorer import Scorer
 from birdcore.features.model_input import model_input
 from birdcore.features.settings import DEFAULT
 from birdcore.training.corpus import CorpusClip
+from birdcore.training.networks import verdict_weights
 from birdcore.training.packing import pack
 
 
@@ -23,7 +24,7 @@ def calibrate(network: keras.Model, clips: list[CorpusClip], card: ModelCard) ->
     truth = [clip.has_bird for clip in clips]
     sizes = Counter(truth)
     weights = [len(clips) / 2 / sizes[label] for label in truth]
-    kernel, bias = network.get_layer("head").get_layer("verdict").weights
+    kernel, bias = verdict_weights(network)
     # Scaling the steps' logits also sharpens their pooling, so one round falls slightly short.
     for _ in range(3):
         scorer = Scorer(pack(network, DEFAULT, card))

@@ -37,7 +37,7 @@ def fit(
     same_target = parent is not None and parent.card.target == plan.target
     if parent and not same_target:
         # What made a sound a bird says nothing about whether it is the new target.
-        for weight in _verdict_weights(network):
+        for weight in networks.verdict_weights(network):
             weight.assign(tf.zeros_like(weight))
     if plan.architecture != "default":
         batches = plain_batches(examples, rows, BATCH, networks.REFERENCE_FRAMES, rng)
@@ -73,16 +73,11 @@ def _adam(peak_rate: float, steps: int) -> keras.Optimizer:
     return keras.optimizers.Adam(schedule, global_clipnorm=1.0)
 
 
-def _verdict_weights(network: keras.Model) -> list[keras.Variable]:
-    head = next((layer for layer in network.layers if layer.name == "head"), network)
-    return head.get_layer("verdict").weights
-
-
 def _sharpen_verdict(network: keras.Model, batches: Iterator[Batch]) -> None:
     """A new verdict grows from zero, and gentle tuning leaves all its probabilities near 0.5."""
     logits = [network(inputs, training=False)["logit"] for inputs, _ in islice(batches, 4)]
     scale = np.clip(_TYPICAL_LOGIT / (np.abs(logits).mean() + 1e-6), 1, _MOST_SHARPENING)
-    for weight in _verdict_weights(network):
+    for weight in networks.verdict_weights(network):
         weight.assign(weight * float(scale))
 
 

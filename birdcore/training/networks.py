@@ -101,5 +101,11 @@ def crnn() -> keras.Model:
     return keras.Model(features, _outputs(logit, layers.Identity()(logit), embedding))
 
 
+def verdict_weights(network: keras.Model) -> list[keras.Variable]:
+    """The kernel and bias of the layer that gives the logits, in any of the networks."""
+    head = next((layer for layer in network.layers if layer.name == "head"), network)
+    return head.get_layer("verdict").weights
+
+
 def build(architecture: str) -> keras.Model:
     return {"default": default, "tanh-cnn": tanh_cnn, "crnn": crnn}[architecture]()
