@@ -4,6 +4,7 @@ The results equal librosa's. It is not called, because importing it takes longer
 hour of audio.
 """
 
+from collections.abc import Callable
 from functools import lru_cache
 from itertools import count
 
@@ -60,9 +61,16 @@ def _filter_bank(settings: FeatureSettings, rate: int, size: int) -> np.ndarray:
     return np.stack(triangles, axis=1).astype(np.float32)
 
 
+def _tukey(length: int) -> np.ndarray:
+    """Flat, with a cosine ramp over a fifth of its length at each end."""
+    from_edge = 0.5 - np.abs(np.linspace(-0.5, 0.5, length))
+    return np.sin(np.pi / 2 * np.minimum(from_edge * 5, 1)) ** 2
+
+
 @lru_cache(maxsize=64)
 def _taper(name: str, window: int, full_scale: float) -> np.ndarray:
-    periodic = {"hann": np.hanning, "hamming": np.hamming}[name](window + 1)[:-1]
+    shapes: dict[str, Callable] = {"hann": np.hanning, "hamming": np.hamming, "tukey": _tukey}
+    periodic = shapes[name](window + 1)[:-1]
     scale = _REFERENCE_WINDOW / window * fft_size(window) / full_scale
     return (periodic * scale).astype(np.float32)
 

@@ -19,7 +19,8 @@ def model_input(samples: np.ndarray, rate: int, settings: FeatureSettings) -> np
 def band_medians(features: np.ndarray) -> np.ndarray:
     """Each band's typical value: the steady background. Digital silence is left out."""
     frames = features[::3]
-    sounding = frames[frames.max(axis=1) > SILENCE + 0.1]
+    # Removing the clip's DC offset turns silence into a hum, which shows in the lower bands.
+    sounding = frames[frames[:, frames.shape[1] // 2 :].max(axis=1) > SILENCE + 1]
     ordered = np.sort((sounding if len(sounding) else frames).T)
     return ordered[:, ordered.shape[1] // 2]
 

@@ -14,7 +14,7 @@ class FeatureSettings:
     bands: int
     low_hz: float
     high_hz: float
-    taper: Literal["hann", "hamming"] = "hann"
+    taper: Literal["hann", "hamming", "tukey"] = "hann"
     exponent: Literal[1, 2] = 2  # 1 sums magnitudes into the bands, 2 sums power
     relative: bool = False  # remove the clip's DC offset and overall level
 
@@ -26,7 +26,7 @@ class FeatureSettings:
             and isinstance(self.bands, int)
             and 1 <= self.bands <= 512
             and 0 <= self.low_hz < self.high_hz <= 192_000
-            and self.taper in ("hann", "hamming")
+            and self.taper in ("hann", "hamming", "tukey")
             and self.exponent in (1, 2)
         )
         if not usable:

@@ -33,6 +33,25 @@ def test_reference_features_equal_librosas(low, high):
     np.testing.assert_allclose(ours, np.log(bank @ magnitudes + LOG_FLOOR).T, atol=1e-4)
 
 
+def test_default_features_equal_librosas():
+    samples = tone_in_noise(2, 48_000)
+    power = np.abs(librosa.stft(samples, n_fft=1024, hop_length=960, window=("tukey", 0.4))) ** 2
+    bank = librosa.filters.mel(sr=48_000, n_fft=1024, n_mels=64, fmin=120, fmax=11_025)
+
+    ours = log_mel(samples, 48_000, replace(DEFAULT, taper="tukey", relative=False))
+
+    np.testing.assert_allclose(ours, np.log(bank @ power + LOG_FLOOR).T, atol=1e-3)
+
+
+def test_padding_with_digital_silence_leaves_the_foreground_alone():
+    samples = tone_in_noise(2) + np.float32(0.02)
+    padded = np.concatenate([samples, np.zeros(3 * 44_100, np.float32)])
+
+    alone, followed = (with_foreground(model_input(x, 44_100, DEFAULT)) for x in (samples, padded))
+
+    assert np.abs(followed[1:99, 8:, 0] - alone[1:99, 8:, 0]).mean() < 0.1
+
+
 @pytest.mark.parametrize("rate", RATES)
 def test_a_tone_lands_in_its_own_band_at_any_rate(rate):
     features = log_mel(tone_in_noise(2, rate), rate, DEFAULT)
