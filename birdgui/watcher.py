@@ -31,7 +31,7 @@ class Summary:
     sites: dict[int, Site]
     model: StoredModel | None  # the active one
     model_names: dict[int, str]
-    new_labels: int  # since the latest model was made
+    new_labels: int  # since the latest retrain
     problems: int
 
 
@@ -54,8 +54,7 @@ class News:
 
 def summarise(project: Project, target: str) -> Summary:
     models = project.models.all(target)
-    # The first model for bird is the shipped one, which has seen none of the labels.
-    trained = [model.added for model in models[target == BIRD :]]
+    trained = [model.added for model in models if model.retrained]
     return Summary(
         targets=project.targets.names(),
         sites={site.id: site for site in project.sites.all()},

@@ -17,6 +17,9 @@ from birdcore.project.targets import BIRD, Targets
 if TYPE_CHECKING:
     from birdcore.detection.model import Model
 
+RETRAINED = "retrained-"
+_UPDATE_NOTE = "Came with an update of BirdGUI. If you use it, Retrain builds on it."
+
 
 @dataclass(frozen=True)
 class StoredModel:
@@ -28,6 +31,10 @@ class StoredModel:
     note: str  # such as why it was not activated
     active: bool
     path: Path
+
+    @property
+    def retrained(self) -> bool:
+        return self.name.startswith(RETRAINED)
 
     def load(self) -> "Model":
         from birdcore.detection.model import load_model
@@ -44,9 +51,15 @@ class Models:
         self._targets = targets
 
     def all(self, target: str = BIRD) -> list[StoredModel]:
-        """Oldest first."""
+        """Oldest first. A model that came with an update of the app joins those for `bird`."""
+        from birdcore.detection.model import shipped_model
+
         self.active(target)
-        return self._select("target_id = ?", self._targets.get(target).id)
+        found = self._targets.get(target)
+        stored = self._select("target_id = ?", found.id)
+        if found.name == BIRD and shipped_model().id not in {one.content_id for one in stored}:
+            stored.append(self.add(shipped_model(), note=_UPDATE_NOTE))
+        return stored
 
     def names(self) -> dict[int, str]:
         """The name behind each stamp."""

@@ -17,7 +17,7 @@ from birdcore.training.examples import Examples
 from birdcore.training.fitting import fit
 from birdcore.training.job import Job
 from birdcore.training.packing import pack
-from birdcore.training.plan import ARCHITECTURES, steps_per_epoch
+from birdcore.training.plan import steps_per_epoch
 
 
 def _say(**message: object) -> None:
@@ -39,7 +39,7 @@ def run(job: Job) -> None:
 
         network = fit(plan, parent, examples, rows, on_step)
         _say(stage="Saving the model")
-        return pack(network, ARCHITECTURES[plan.architecture], card)
+        return pack(network, plan.features(parent), card)
 
     probabilities = np.zeros(len(fold_of_row))
     folds = np.unique(fold_of_row)

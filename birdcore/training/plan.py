@@ -3,7 +3,8 @@
 import math
 from dataclasses import dataclass
 
-from birdcore.features.settings import DEFAULT, REFERENCE
+from birdcore.detection.model import Model
+from birdcore.features.settings import DEFAULT, REFERENCE, FeatureSettings
 
 ARCHITECTURES = {"default": DEFAULT, "tanh-cnn": REFERENCE, "crnn": REFERENCE}
 BATCH = 16
@@ -18,6 +19,10 @@ class Plan:
     from_scratch: bool = False
     epochs: int | None = None
     seed: int = 1
+
+    def features(self, parent: Model | None) -> FeatureSettings:
+        """A model is tuned on the spectrogram that it learnt from, whichever release made it."""
+        return parent.features if parent else ARCHITECTURES[self.architecture]
 
     def steps(self, clips: int) -> int:
         if self.epochs:

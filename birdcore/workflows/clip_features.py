@@ -1,4 +1,4 @@
-"""The model inputs of chosen clips, for training and evaluation."""
+"""The model inputs and scores of chosen clips, for training and evaluation."""
 
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, nullcontext, suppress
@@ -7,6 +7,8 @@ from functools import partial
 import numpy as np
 
 from birdcore.audio.errors import UnreadableAudio
+from birdcore.detection.model import Model
+from birdcore.detection.scorer import Scorer
 from birdcore.features.model_input import model_input
 from birdcore.features.settings import FeatureSettings
 from birdcore.progress import Progress
@@ -42,6 +44,15 @@ def clip_features(
             yield from found
             done += len(ids)
             progress.report(STAGE, done, len(wanted))
+
+
+def clip_probabilities(
+    project: Project, clip_ids: Iterable[int], model: Model, progress: Progress | None = None
+) -> Iterator[tuple[int, float]]:
+    """(clip id, probability) for the same clips. The project's own scores are left alone."""
+    scorer = Scorer(model)
+    for clip_id, features in clip_features(project, clip_ids, model.features, progress):
+        yield clip_id, scorer.score(features).probability
 
 
 def _jobs(project: Project, clip_ids: list[int]) -> Iterator[_Job]:

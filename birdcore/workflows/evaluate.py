@@ -4,14 +4,13 @@ from functools import partial
 
 import numpy as np
 
-from birdcore.detection.scorer import Scorer
 from birdcore.progress import Progress
 from birdcore.project.clips import ClipIndex
 from birdcore.project.label import Label
 from birdcore.project.models import StoredModel
 from birdcore.project.project import Project
 from birdcore.results.comparison import Comparison, Performance, TrainingClips, changed_verdicts
-from birdcore.workflows.clip_features import clip_features
+from birdcore.workflows.clip_features import clip_probabilities
 from birdcore.workflows.models import chosen_model, predecessor
 
 
@@ -96,8 +95,6 @@ def _probabilities(
     probability = np.where(index.model_id[rows] == stored.id, index.probability[rows], np.nan)
     clip_ids = index.clip_id[rows]
     if len(missing := clip_ids[np.isnan(probability)]):
-        model = stored.load()
-        scorer = Scorer(model)
-        for clip_id, features in clip_features(project, missing, model.features, progress):
-            probability[clip_ids.searchsorted(clip_id)] = scorer.score(features).probability
+        for clip_id, score in clip_probabilities(project, missing, stored.load(), progress):
+            probability[clip_ids.searchsorted(clip_id)] = score
     return probability

@@ -14,9 +14,10 @@ import numpy as np
 
 from birdcore.detection.card import ModelCard
 from birdcore.detection.model import Model, load_model, shipped_model, shipped_names
-from birdcore.detection.scorer import Scorer
 from birdcore.errors import BirdcoreError
+from birdcore.features.settings import FeatureSettings
 from birdcore.progress import Progress
+from birdcore.project.models import RETRAINED
 from birdcore.project.project import Project
 from birdcore.project.targets import BIRD
 from birdcore.results.metrics import auc, confusion
@@ -25,7 +26,7 @@ from birdcore.training.job import Job
 from birdcore.training.plan import ARCHITECTURES, Plan
 from birdcore.training.process import TrainingFailed, TrainingProcess
 from birdcore.training.splits import folds_of, hold_out
-from birdcore.workflows.clip_features import clip_features
+from birdcore.workflows.clip_features import clip_features, clip_probabilities
 from birdcore.workflows.training_labels import (
     TrainingLabels,
     missing_labels,
@@ -75,7 +76,7 @@ def retrain(
     parent = None if from_scratch else _starting_point(project, target, architecture)
     plan = Plan(target, architecture, parent is None, epochs)
     with _job_folder(project) as job, TrainingProcess() as process:
-        labels = _write_examples(project, plan, job, progress)
+        labels = _write_examples(project, target, plan.features(parent), job, progress)
         known = frozenset().union(*(model.card.trained_on for model in (old, parent) if model))
         training, held = hold_out(labels.placed, np.array([key in known for key in labels.keys]))
         fold_of_row = folds_of(labels.placed, folds, plan.seed) if folds else np.zeros(0, int)
@@ -143,13 +144,15 @@ def _job_folder(project: Project) -> Iterator[Job]:
         raise TrainingFailed(f"{error.strerror or error} in {project.cache_folder}") from error
 
 
-def _write_examples(project: Project, plan: Plan, job: Job, progress: Progress) -> TrainingLabels:
+def _write_examples(
+    project: Project, target: str, settings: FeatureSettings, job: Job, progress: Progress
+) -> TrainingLabels:
     """Returns the labels whose audio could be read, in the order of the job's rows."""
-    labels = training_labels(project, plan.target)
+    labels = training_labels(project, target)
     present = dict(zip(labels.clip_ids.tolist(), labels.placed.present, strict=True))
-    features = clip_features(project, labels.clip_ids, ARCHITECTURES[plan.architecture], progress)
+    features = clip_features(project, labels.clip_ids, settings, progress)
     read = labels.only(write_examples(job.folder, ((n, f, present[n]) for n, f in features)))
-    if shortfall(read.placed.present, plan.target):
+    if shortfall(read.placed.present, target):
         raise BirdcoreError(
             "Too few labelled clips can be read. If their recordings have moved, relink them."
         )
@@ -169,9 +172,9 @@ def _auc_on(
 ) -> float | None:
     if model is None or len(set(labels.placed.present)) < 2:
         return None
-    scorer, scores = Scorer(model), {}
-    for clip_id, features in clip_features(project, labels.clip_ids, model.features):
-        scores[clip_id] = scorer.score(features).probability
+    scores = {}
+    for clip_id, probability in clip_probabilities(project, labels.clip_ids, model):
+        scores[clip_id] = probability
         progress.report("Comparing old and new", len(scores), len(labels.clip_ids))
     return auc(labels.only(np.array(list(scores))).placed.present, list(scores.values()))
 
@@ -197,10 +200,10 @@ def _card(
     project: Project, card: ModelCard, plan: Plan, parent: Model | None, trained: TrainingLabels
 ) -> ModelCard:
     present = trained.placed.present
-    earlier = sum(one.name.startswith("retrained-") for one in project.models.all(plan.target))
+    earlier = sum(one.retrained for one in project.models.all(plan.target))
     card = replace(
         card,
-        name=f"retrained-{earlier + 1}",
+        name=f"{RETRAINED}{earlier + 1}",
         data=f"{len(present):,} labelled clips ({present.sum():,} with the target) from "
         f"{len(set(trained.placed.fingerprint)):,} recordings",
         settings=asdict(plan) | {"steps": plan.steps(len(present))},
