@@ -29,11 +29,14 @@ def variants(base: Recipe) -> dict[str, Recipe]:
     return {
         "The recipe": base,
         "Another seed": replace(base, seed=base.seed + 1),
+        "No verdict for each step": replace(base, step_weight=0),
         "No synthetic birds": with_scenes(synthetic_birds=0),
         "No synthetic other sounds": with_scenes(synthetic_others=0),
         "No burying in noise": with_scenes(buried=0),
         "No single brief calls": with_scenes(brief=0),
         "No reverberation": with_scenes(reverberation=0),
+        "No crowds": with_scenes(crowd=0),
+        "No cleaning of labels": with_scenes(cleaned=False),
         "No weight averaging": replace(base, averaged=False),
         "No naming of sounds": replace(base, kind_weight=0),
         "Three times the steps": replace(base, steps=3 * base.steps),
@@ -46,7 +49,7 @@ def main(corpus: Path, steps: int = 1000) -> None:
     sounds = real_sounds(
         [c for c in clips if c.source != LEFT_OUT and not c.in_share(HELD_OUT_SHARE)]
     )
-    sounds += made_up_sounds(np.random.default_rng(1), 2000, 600)
+    sounds += made_up_sounds(np.random.default_rng(1), 2500, 1400)
     judged += read_corpus(corpus / "check")
     print("| Run |", " | ".join(COLUMNS), "| Mean | Varied birds found |")
     for name, recipe in variants(Recipe(steps=steps)).items():

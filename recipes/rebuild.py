@@ -23,11 +23,11 @@ from birdcore.training.examples import Examples, write_examples
 from birdcore.training.fitting import fit
 from birdcore.training.packing import pack
 from birdcore.training.plan import ARCHITECTURES, Plan
-from birdcore.training.pretrain import Recipe, polish, pretrain
+from birdcore.training.pretrain import Recipe, pretrain
 from birdcore.training.sounds import made_up_sounds, real_sounds
 from recipes.judging import auc_by_source, probabilities, with_interval
 
-SYNTHETIC_BIRDS, SYNTHETIC_OTHERS = 8000, 1500
+SYNTHETIC_BIRDS, SYNTHETIC_OTHERS = 10_000, 4000
 
 CREDITS = {
     "nips4b": "NIPS4B 2013 bird challenge recordings and species labels",
@@ -51,17 +51,16 @@ KNOWN_FAILURES = {
 
 
 def _train_default(
-    clips: list[CorpusClip], recipe: Recipe, checkpoints: Path | None, polished: bool
+    clips: list[CorpusClip], recipe: Recipe, checkpoints: Path | None
 ) -> keras.Model:
     rng = np.random.default_rng(recipe.seed)
     sounds = real_sounds(clips) + made_up_sounds(rng, SYNTHETIC_BIRDS, SYNTHETIC_OTHERS)
-    network = pretrain(
+    return pretrain(
         sounds,
         recipe,
         lambda step, loss: print(f"step {step}: loss {loss:.3f}", flush=True),
         checkpoints,
     )
-    return polish(network, sounds, recipe) if polished else network
 
 
 def _train_reference(clips: list[CorpusClip], plan: Plan) -> keras.Model:
@@ -77,7 +76,6 @@ def rebuild(
     corpus: Annotated[Path, typer.Argument(help="Holds train/ and, if wanted, check/.")],
     architecture: str = "default",
     steps: Annotated[int, typer.Option(help="For the default network.")] = Recipe.steps,
-    polished: Annotated[bool, typer.Option(help="End on cleaned labels.")] = True,
     epochs: Annotated[int, typer.Option(help="For the reference networks.")] = 4,
     share: Annotated[float, typer.Option(help="Train on this share of the clips.")] = 1.0,
     leave_out: Annotated[list[str] | None, typer.Option(help="A source not to train on.")] = None,
@@ -107,7 +105,7 @@ def rebuild(
     began = time.process_time()
     if architecture == "default":
         recipe = Recipe(steps=steps, seed=seed)
-        network = _train_default(training, recipe, checkpoints, polished)
+        network = _train_default(training, recipe, checkpoints)
         calibrate(network, held_out, card)
         card = replace(card, settings=asdict(recipe), data=card.data + "; and synthetic sounds")
     else:

@@ -1,7 +1,7 @@
-"""What retraining gains: python -m recipes.tuning ../shared/corpus BASE.birdmodel
+"""What retraining gains: python -m recipes.tuning ../shared/corpus FOLDER
 
-BASE must not have been trained on nips4b, esc50 or insectset32. The labels are divided and fitted
-as Retrain does it, so about a fifth of them are held out rather than trained on.
+Each source is met by a base model that never trained on it, which is kept in FOLDER. The labels are
+divided and fitted as Retrain does it, so about a fifth of them are held out rather than trained on.
 """
 
 import tempfile
@@ -11,7 +11,7 @@ from pathlib import Path
 import numpy as np
 import typer
 
-from birdcore.detection.model import Model, load_model
+from birdcore.detection.model import SUFFIX, Model, load_model
 from birdcore.detection.scorer import Scorer
 from birdcore.features.model_input import model_input
 from birdcore.results.metrics import auc
@@ -21,16 +21,21 @@ from birdcore.training.fitting import fit
 from birdcore.training.packing import pack
 from birdcore.training.plan import Plan
 from birdcore.training.splits import Placed, hold_out
+from recipes.rebuild import rebuild
 
-SOURCES = ("nips4b", "esc50")
+# The sources that each base model leaves out. Its learning curve is for the first.
+LEFT_OUT = (("chorusing",), ("nips4b",), ("esc50", "insectset32"))
+BASE_STEPS = 3000
 LABEL_COUNTS = (20, 50, 100, 300)
 OWN_TARGETS = {"crow": "esc50", "frog": "esc50", "Platypleuraplumosa": "insectset32"}
 OWN_PRESENT, OWN_ABSENT = 10, 20
 
 
 class Study:
-    def __init__(self, base: Model, clips: list[CorpusClip]) -> None:
+    def __init__(self, base: Model, left_out: list[CorpusClip], check: list[CorpusClip]) -> None:
+        clips = left_out + check
         self.base, self.clips = base, clips
+        self.check = np.arange(len(left_out), len(clips))
         self.features = [model_input(*clip.read(), base.features) for clip in clips]
         self.sources = np.array([clip.source for clip in clips])
         self.groups = np.array([_recording(clip) for clip in clips])
@@ -48,6 +53,11 @@ class Study:
     def auc(self, model: Model, rows: np.ndarray, truth: np.ndarray) -> float:
         scorer = Scorer(model)
         return auc(truth[rows], [scorer.score(self.features[row]).probability for row in rows])
+
+    def labelled_part(self, rng: np.random.Generator, pool: np.ndarray) -> np.ndarray:
+        """Three quarters of the groups, so that some are always left to be judged on."""
+        names = np.unique(self.groups[pool])
+        return pool[np.isin(self.groups[pool], rng.permutation(names)[: len(names) * 3 // 4])]
 
     def rest(self, pool: np.ndarray, labelled: np.ndarray) -> np.ndarray:
         return pool[~np.isin(self.groups[pool], self.groups[labelled])]
@@ -73,15 +83,15 @@ def _mean_over(repeats: int, trial: Callable[[np.random.Generator], list[float]]
 def learning_curve(study: Study, source: str, labels: int, repeats: int) -> str:
     truth = np.array([clip.has_bird for clip in study.clips])
     pool = np.flatnonzero(study.sources == source)
-    check = np.flatnonzero(~np.isin(study.sources, [*SOURCES, *OWN_TARGETS.values()]))
     present = int(np.clip(round(labels * truth[pool].mean()), 3, labels - 3))
 
     def trial(rng: np.random.Generator) -> list[float]:
-        labelled = _draw(rng, pool, truth, present, labels - present)
+        offered = study.labelled_part(rng, pool)
+        labelled = _draw(rng, offered, truth, present, labels - present)
         models = study.base, study.tuned("bird", labelled, truth)
         return [
             study.auc(m, rows, truth)
-            for rows in (study.rest(pool, labelled), check)
+            for rows in (study.rest(pool, labelled), study.check)
             for m in models
         ]
 
@@ -104,16 +114,24 @@ def own_target(study: Study, sound: str, repeats: int) -> str:
     return f"| {sound} | {OWN_TARGETS[sound]} | {_mean_over(repeats, trial)[0]:.3f} |"
 
 
-def main(corpus: Path, base: Path, repeats: int = 3) -> None:
-    wanted = {*SOURCES, *OWN_TARGETS.values()}
-    clips = [clip for clip in read_corpus(corpus / "train") if clip.source in wanted]
-    study = Study(load_model(base), clips + read_corpus(corpus / "check"))
+def study_without(sources: tuple[str, ...], corpus: Path, folder: Path) -> Study:
+    base = folder / f"without-{sources[0]}{SUFFIX}"
+    if not base.exists():
+        folder.mkdir(parents=True, exist_ok=True)
+        rebuild(corpus, steps=BASE_STEPS, leave_out=list(sources), output=base)
+    clips = [clip for clip in read_corpus(corpus / "train") if clip.source in sources]
+    return Study(load_model(base), clips, read_corpus(corpus / "check"))
+
+
+def main(corpus: Path, folder: Path, repeats: int = 3) -> None:
+    studies = {sources: study_without(sources, corpus, folder) for sources in LEFT_OUT}
     print("| Source | Labels | AUC before | AUC after | Error removed | AUC on check |")
-    for source in SOURCES:
+    for sources, study in studies.items():
         for labels in LABEL_COUNTS:
-            print(learning_curve(study, source, labels, repeats), flush=True)
+            print(learning_curve(study, sources[0], labels, repeats), flush=True)
     print("\n| Target | Among | AUC |")
-    for sound in OWN_TARGETS:
+    for sound, source in OWN_TARGETS.items():
+        study = next(study for sources, study in studies.items() if source in sources)
         print(own_target(study, sound, repeats), flush=True)
 
 

@@ -8,9 +8,12 @@ from numpy.random import Generator
 from birdcore.features.logmel import relative_log
 from birdcore.features.model_input import SILENCE, windows_of, with_foreground
 from birdcore.training.examples import Examples
-from birdcore.training.synthetic import log_uniform, smooth_noise
+from birdcore.training.synthesis import log_uniform, smooth_noise
 
 Batch = tuple[np.ndarray, np.ndarray]
+
+# The share of clips that are only shifted in time: a site's own sound is worth learning too.
+_TRUE_TO_LIFE = 0.5
 
 
 def _shuffled(rows: np.ndarray, rng: Generator) -> Iterator[int]:
@@ -32,7 +35,7 @@ def plain_batches(
 def varied_batches(
     examples: Examples, rows: np.ndarray, size: int, rng: Generator
 ) -> Iterator[Batch]:
-    """Both classes in equal numbers, however rare one is, and never the same twice."""
+    """Both classes in equal numbers, however rare one is, and seldom the same twice."""
     absent, present = (_shuffled(rows[examples.labels[rows] == label], rng) for label in (0, 1))
     while True:
         chosen = [next(present if place % 2 else absent) for place in range(size)]
@@ -46,6 +49,8 @@ def varied_batches(
 def _varied(clip: np.ndarray, background: np.ndarray, frames: int, rng: Generator) -> np.ndarray:
     """Shifted in time and pitch, recoloured, and at times mixed with a clip without the target."""
     power = _power(clip, frames, rng)
+    if rng.random() < _TRUE_TO_LIFE:
+        return with_foreground(relative_log(power))
     bands = np.arange(clip.shape[1])
     power = power[:, np.clip(bands + rng.choice([-1, 0, 0, 1]), 0, bands[-1])]
     if rng.random() < 0.5:

@@ -21,7 +21,7 @@ from birdcore.training.sounds import made_up_sounds
 # Called after each step with the steps done and that step's loss.
 OnStep = Callable[[int, float], None]
 
-_TUNING_RATE, _SCRATCH_RATE = 7e-4, 2e-3
+_TUNING_RATE, _SCRATCH_RATE = 1.2e-3, 2e-3
 _TYPICAL_LOGIT, _MOST_SHARPENING = 2.0, 5.0
 _LABEL_DOUBT = 0.02  # keeps a few labels from driving probabilities to 0 and 1
 _PARENT_WORTH_LABELS = 5

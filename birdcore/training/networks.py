@@ -1,6 +1,7 @@
 """The three networks. Each gives a clip's logit, a logit per time step, and an embedding."""
 
 import keras
+import tensorflow as tf
 from keras import KerasTensor, layers, ops, regularizers
 
 from birdcore.detection.scorer import EMBEDDING_SIZE
@@ -9,8 +10,22 @@ from birdcore.features.settings import DEFAULT, REFERENCE
 REFERENCE_FRAMES = 862
 
 
+class _FusedNormalisation(layers.BatchNormalization):
+    """Keras's own layer trains in many passes over its input, and takes four times as long."""
+
+    def call(self, x: tf.Tensor, training: bool = False) -> tf.Tensor:
+        if not (training and self.trainable):
+            return super().call(x, training=False)
+        x, mean, variance = tf.compat.v1.nn.fused_batch_norm(
+            x, self.gamma.value, self.beta.value, epsilon=self.epsilon
+        )
+        for moving, latest in ((self.moving_mean, mean), (self.moving_variance, variance)):
+            moving.assign(moving * self.momentum + latest * (1 - self.momentum))
+        return x
+
+
 def _normalised(x: KerasTensor, convolution: layers.Layer) -> KerasTensor:
-    return layers.ReLU()(layers.BatchNormalization(momentum=0.95)(convolution(x)))
+    return layers.ReLU()(_FusedNormalisation(momentum=0.95)(convolution(x)))
 
 
 def _block(

@@ -1,7 +1,7 @@
 """Fits the default network to scenes, from nothing."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import keras
@@ -11,22 +11,23 @@ import tensorflow as tf
 from birdcore.detection.scorer import EMBEDDING_SIZE
 from birdcore.training import networks
 from birdcore.training.muon import ConvolutionMuon
-from birdcore.training.scenes import Scenes, SceneSettings, stands_out
+from birdcore.training.scenes import Scene, Scenes, SceneSettings
 from birdcore.training.sounds import UNNAMED, Sound
 
 BATCH = 32
 _CHECKPOINT_STEPS = 1000
 _SETTLING_BATCHES = 50
+_LABEL_NOISE = 0.02
 
 
 @dataclass(frozen=True)
 class Recipe:
-    steps: int = 40_000
+    steps: int = 64_000
     seed: int = 1
-    learning_rate: float = 4e-3
+    learning_rate: float = 8e-3
     weight_decay: float = 0.05
     kind_weight: float = 0.1  # of the second task, naming the sound, which shapes the embedding
-    label_noise: float = 0.02  # the share of labels assumed wrong, which caps their pull
+    step_weight: float = 1.0  # of getting each time step right, beside the scene as a whole
     averaged: bool = True
     scenes: SceneSettings = field(default_factory=SceneSettings)
 
@@ -36,11 +37,10 @@ def pretrain(
     recipe: Recipe,
     on_checkpoint: Callable[[int, float], None] | None = None,
     checkpoints: Path | None = None,
-    start: keras.Model | None = None,
 ) -> keras.Model:
     """Given a `checkpoints` folder, an interrupted run carries on from the last one."""
     keras.utils.set_random_seed(recipe.seed)
-    network = start or networks.default()
+    network = networks.default()
     kinds = keras.Variable(
         keras.random.normal((EMBEDDING_SIZE, max(sound.kind for sound in sounds) + 2), stddev=0.1)
     )
@@ -63,22 +63,12 @@ def pretrain(
     optimizer.build(variables)
 
     @tf.function(autograph=False)
-    def step(inputs: tf.Tensor, labels: tf.Tensor, kind: tf.Tensor, steps: tf.Tensor) -> tf.Tensor:
+    def step(scenes: Scene) -> tf.Tensor:
         with tf.GradientTape() as tape:
-            outputs = network(inputs, training=True)
-            # A bird counts only where it sounds, which makes the curve peak there.
-            attention = tf.nn.softmax(tf.where(steps, outputs["curve"], -1e4))
-            right = tf.sigmoid(tf.reduce_sum(attention * outputs["curve"], 1) * (2 * labels - 1))
-            loss = -tf.reduce_mean(tf.math.log(right + recipe.label_noise + 1e-7))
-            # In a scene without a bird, no step has one.
-            loss += 0.3 * tf.reduce_mean(tf.nn.softplus(outputs["curve"]) * (1 - labels[:, None]))
-            cosines = tf.math.l2_normalize(outputs["embedding"], 1) @ tf.math.l2_normalize(kinds, 0)
-            naming = tf.nn.sparse_softmax_cross_entropy_with_logits(
-                tf.maximum(kind, 0), 14 * cosines
-            )
-            total = loss + recipe.kind_weight * tf.reduce_mean(
-                naming * tf.cast(kind != UNNAMED, "float32")
-            )
+            outputs = network(scenes.inputs, training=True)
+            loss = _scene_loss(outputs["curve"], scenes)
+            total = loss + recipe.step_weight * _step_loss(outputs["curve"], scenes)
+            total += recipe.kind_weight * _naming_loss(outputs["embedding"], kinds, scenes)
         optimizer.apply(tape.gradient(total, variables), variables)
         return loss
 
@@ -92,7 +82,7 @@ def pretrain(
         # Seeded by the step, so that a resumed run sees the same scenes.
         scenes = Scenes(sounds, recipe.scenes, np.random.default_rng([recipe.seed, first]))
         last = min(first + _CHECKPOINT_STEPS, recipe.steps)
-        loss = np.mean([step(*scenes.batch(BATCH)).numpy() for _ in range(first, last)])
+        loss = np.mean([step(scenes.batch(BATCH)).numpy() for _ in range(first, last)])
         if manager:
             manager.save()
         if on_checkpoint:
@@ -105,18 +95,29 @@ def pretrain(
     return network
 
 
-def polish(network: keras.Model, sounds: list[Sound], recipe: Recipe) -> keras.Model:
-    """A last, gentler stretch on cleaned labels, which undoes seeing birds in plain noise."""
-    cleaned = [sound for sound in sounds if not sound.has_bird or stands_out(sound)]
-    gentler = replace(
-        recipe,
-        steps=recipe.steps // 8,
-        seed=recipe.seed + 1,
-        learning_rate=recipe.learning_rate / 5,
-        kind_weight=0,
-        scenes=replace(recipe.scenes, faintest_db=9.0, bare=0.1),
-    )
-    return pretrain(cleaned, gentler, start=network)
+def _surprise(logits: tf.Tensor) -> tf.Tensor:
+    """Cross-entropy for a yes, capped so that a wrong label cannot pull hard."""
+    return -tf.math.log(tf.sigmoid(logits) + _LABEL_NOISE)
+
+
+def _scene_loss(curve: tf.Tensor, scenes: Scene) -> tf.Tensor:
+    attention = tf.nn.softmax(tf.where(scenes.likely, curve, -1e4))
+    return tf.reduce_mean(_surprise(tf.reduce_sum(attention * curve, 1) * (2 * scenes.label - 1)))
+
+
+def _step_loss(curve: tf.Tensor, scenes: Scene) -> tf.Tensor:
+    """Makes the curve follow the bird. Without it, only a scene's surest step would teach."""
+    present, absent = (tf.cast(mask, "float32") for mask in (scenes.present, scenes.absent))
+    # Averaged within each scene, so that one brief call weighs nearly as much as a long song.
+    missed = tf.reduce_sum(present * _surprise(curve), 1) / (tf.reduce_sum(present, 1) + 1)
+    return tf.reduce_mean(missed) + tf.reduce_mean(absent * _surprise(-curve))
+
+
+def _naming_loss(embedding: tf.Tensor, kinds: keras.Variable, scenes: Scene) -> tf.Tensor:
+    cosines = tf.math.l2_normalize(embedding, 1) @ tf.math.l2_normalize(kinds, 0)
+    named = tf.maximum(scenes.kind, 0)
+    naming = tf.nn.sparse_softmax_cross_entropy_with_logits(named, 14 * cosines)
+    return tf.reduce_mean(naming * tf.cast(scenes.kind != UNNAMED, "float32"))
 
 
 def _settle_normalisation(network: keras.Model, scenes: Scenes) -> None:

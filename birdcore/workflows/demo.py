@@ -13,7 +13,8 @@ from birdcore.files import replacing
 from birdcore.progress import Progress
 from birdcore.project.equipment import SYNTHETIC
 from birdcore.project.project import Project
-from birdcore.training.synthetic import bird_call, other_sound
+from birdcore.training.synthetic_birds import bird_call
+from birdcore.training.synthetic_others import other_sound
 from birdcore.workflows.export_places import explaining_write_errors
 from birdcore.workflows.opening import projects_folder
 from birdcore.workflows.scan import scan

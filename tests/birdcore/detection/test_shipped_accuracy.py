@@ -10,7 +10,7 @@ from birdcore.detection.scorer import Scorer
 from birdcore.features.model_input import model_input
 from birdcore.features.settings import DEFAULT
 from birdcore.training.corpus import HELD_OUT_SHARE, read_corpus
-from birdcore.training.synthetic import bird_call
+from birdcore.training.synthetic_birds import bird_call
 from recipes.judging import auc_by_source, probabilities
 
 

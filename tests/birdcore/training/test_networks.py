@@ -11,9 +11,9 @@ from birdcore.features.model_input import model_input, network_input
 from birdcore.features.settings import DEFAULT, REFERENCE
 from birdcore.training.examples import Examples, write_examples
 from birdcore.training.plan import Plan
-from birdcore.training.scenes import Scenes, SceneSettings
 from birdcore.training.sounds import made_up_sounds
-from birdcore.training.synthetic import bird_call, other_sound
+from birdcore.training.synthetic_birds import bird_call
+from birdcore.training.synthetic_others import other_sound
 
 
 def clip(seed, make=bird_call, seconds=10):
@@ -36,6 +36,12 @@ def test_tanh_cnn_has_the_published_number_of_weights():
     from birdcore.training.networks import tanh_cnn
 
     assert tanh_cnn().count_params() == 200_001
+
+
+def test_the_default_network_keeps_the_layers_that_stored_models_need():
+    from birdcore.training.networks import default
+
+    assert (len(default().weights), default().count_params()) == (42, 130_209)
 
 
 @pytest.mark.parametrize("name", ["default", "tanh-cnn"])
@@ -68,16 +74,17 @@ def test_weights_for_another_network_are_refused():
         unpack(replace(shipped_model(), weights=shipped_model("tanh-cnn").weights))
 
 
-def test_scenes_are_finite_balanced_and_repeatable():
-    def batch():
-        rng = np.random.default_rng(3)
-        return Scenes(made_up_sounds(rng, 12, 12), SceneSettings(), rng).batch(200)
+def test_fused_normalisation_trains_as_keras_does():
+    from keras.layers import BatchNormalization
 
-    inputs, labels, _, steps = batch()
+    from birdcore.training.networks import _FusedNormalisation
 
-    assert np.isfinite(inputs).all() and labels.mean() == 0.5
-    assert steps[labels == 0].all() and steps.any(axis=1).all()
-    assert np.array_equal(inputs, batch()[0])
+    inputs = np.random.default_rng(0).normal(3, 2, (8, 20, 16, 4)).astype(np.float32)
+    ours, theirs = _FusedNormalisation(momentum=0.9), BatchNormalization(momentum=0.9)
+
+    for training in (True, True, False):
+        outputs = [layer(inputs, training=training) for layer in (ours, theirs)]
+        np.testing.assert_allclose(*outputs, atol=2e-3)
 
 
 def test_an_interrupted_recipe_resumes_to_the_same_weights(tmp_path, monkeypatch):

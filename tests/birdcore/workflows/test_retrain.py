@@ -1,18 +1,21 @@
 import subprocess
 import sys
+from dataclasses import replace
 
 import numpy as np
 import psutil
 import pytest
 import soundfile
 
+from birdcore.detection.model import shipped_model
 from birdcore.errors import BirdcoreError, Cancelled
+from birdcore.features.settings import DEFAULT
 from birdcore.progress import Progress
 from birdcore.project.clips import ClipIndex
 from birdcore.project.label import Label
 from birdcore.project.project import Project
 from birdcore.training.process import TrainingFailed
-from birdcore.training.synthetic import bird_call
+from birdcore.training.synthetic_birds import bird_call
 from birdcore.workflows.add import add_folders
 from birdcore.workflows.retrain import missing_labels, retrain
 from birdcore.workflows.score import score_project
@@ -167,3 +170,33 @@ def test_labels_in_the_validation_sample_do_not_count_as_new(project):
     project.labels.add([1, 2, 3], Label.PRESENT)
 
     assert project.labels.count_since(0) == 1
+
+
+def as_made_by_an_earlier_release(project, monkeypatch):
+    earlier = replace(shipped_model(), features=replace(DEFAULT, taper="hamming"))
+    with monkeypatch.context() as patch:
+        patch.setattr("birdcore.detection.model.shipped_model", lambda: earlier)
+        assert [one.content_id for one in project.models.all()] == [earlier.id]
+    return earlier
+
+
+def test_an_updated_shipped_model_is_offered_once_and_not_switched_to(tmp_path, monkeypatch):
+    with Project.create(tmp_path / "project") as project:
+        earlier = as_made_by_an_earlier_release(project, monkeypatch)
+
+        project.models.all()
+        old, new = project.models.all()
+
+    assert (old.name, old.content_id, old.active) == ("default", earlier.id, True)
+    assert (new.name, new.content_id, new.active) == ("default-2", shipped_model().id, False)
+    assert "update" in new.note
+
+
+def test_an_earlier_model_is_retrained_on_its_own_features(project, monkeypatch):
+    earlier = as_made_by_an_earlier_release(project, monkeypatch)
+    label(project, HAS_BIRD)
+
+    new = project.models.named(retrain(project, epochs=1).model_name).load()
+
+    assert new.features == earlier.features != DEFAULT
+    assert new.card.settings["parent_id"] == earlier.id
