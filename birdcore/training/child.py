@@ -25,7 +25,7 @@ def _say(**message: object) -> None:
 
 
 def run(job: Job) -> None:
-    plan, training_rows, fold_of_row = job.read()
+    plan, training_rows, fold_of_row, checkpoints = job.read()
     examples = Examples(job.folder)
     parent = None if plan.from_scratch else load_model(job.parent)
     card = ModelCard("", plan.target, plan.architecture, now(), plan.seed)
@@ -37,7 +37,7 @@ def run(job: Job) -> None:
             epoch = f"epoch {(step - 1) // per_epoch + 1} of {(steps - 1) // per_epoch + 1}"
             _say(stage=stage, done=step, total=steps, loss=loss, detail=epoch)
 
-        network = fit(plan, parent, examples, rows, on_step)
+        network = fit(plan, parent, examples, rows, on_step, checkpoints / f"{stage}.npz")
         _say(stage="Saving the model")
         return pack(network, plan.features(parent), card)
 

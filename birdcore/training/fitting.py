@@ -1,7 +1,9 @@
 """Fits any of the networks to labelled clips, from nothing or from a parent model."""
 
 from collections.abc import Callable, Iterator
+from functools import partial
 from itertools import islice
+from pathlib import Path
 
 import keras
 import numpy as np
@@ -12,6 +14,7 @@ from birdcore.detection.model import Model
 from birdcore.errors import BirdcoreError
 from birdcore.training import networks
 from birdcore.training.batches import Batch, plain_batches, varied_batches
+from birdcore.training.checkpoint import Checkpoint
 from birdcore.training.examples import Examples
 from birdcore.training.packing import unpack
 from birdcore.training.plan import BATCH, Plan
@@ -28,12 +31,19 @@ _PARENT_WORTH_LABELS = 5
 
 
 def fit(
-    plan: Plan, parent: Model | None, examples: Examples, rows: np.ndarray, on_step: OnStep
+    plan: Plan,
+    parent: Model | None,
+    examples: Examples,
+    rows: np.ndarray,
+    on_step: OnStep,
+    checkpoint: Path | None = None,
 ) -> keras.Model:
+    """Carries on from `checkpoint`, a file that it also keeps up to date."""
     keras.utils.set_random_seed(plan.seed)
     rng = np.random.default_rng(plan.seed)
     network = unpack(parent) if parent else networks.build(plan.architecture)
     steps = plan.steps(len(rows))
+    descend = partial(_descend, network, steps=steps, on_step=on_step, checkpoint=checkpoint)
     same_target = parent is not None and parent.card.target == plan.target
     if parent and not same_target:
         # What made a sound a bird says nothing about whether it is the new target.
@@ -41,22 +51,21 @@ def fit(
             weight.assign(tf.zeros_like(weight))
     if plan.architecture != "default":
         batches = plain_batches(examples, rows, BATCH, networks.REFERENCE_FRAMES, rng)
-        _descend(network, keras.optimizers.Adam(), [batches], steps, on_step)
+        descend(keras.optimizers.Adam(), [batches])
         return network
 
     varied = varied_batches(examples, rows, BATCH, rng)
     batches = ((inputs, np.abs(labels - _LABEL_DOUBT)) for inputs, labels in varied)
     optimizer = _adam(_TUNING_RATE if parent else _SCRATCH_RATE, steps)
     if not same_target:
-        _descend(network, optimizer, [batches], steps, on_step, keep_statistics=parent is not None)
+        descend(optimizer, [batches], keep_statistics=parent is not None)
         if parent:
             _sharpen_verdict(network, batches)
         return network
 
     before = network.get_weights()
     network.get_layer("trunk").trainable = False
-    streams = [batches, _rehearsal(network, rng)]
-    _descend(network, optimizer, streams, steps, on_step, keep_statistics=True)
+    descend(optimizer, [batches, _rehearsal(network, rng)], keep_statistics=True)
     network.get_layer("trunk").trainable = True
     # The fewer labels the rarer class has, the nearer to the parent the result stays.
     rarer = np.bincount(examples.labels[rows].astype(int)).min()
@@ -94,9 +103,10 @@ def _descend(
     network: keras.Model,
     optimizer: keras.Optimizer,
     streams: list[Iterator[Batch]],
+    *,
     steps: int,
     on_step: OnStep,
-    *,
+    checkpoint: Path | None,
     keep_statistics: bool = False,
 ) -> None:
     """Each step takes a batch from every stream, and reports the loss on the first.
@@ -105,6 +115,8 @@ def _descend(
     """
     variables = network.trainable_variables
     optimizer.build(variables)
+    state = Checkpoint(checkpoint, [*network.variables, *optimizer.variables])
+    state.restore()
     batch_spec = (tf.TensorSpec(network.input_shape), tf.TensorSpec((None,)))
 
     def loss_on(inputs: tf.Tensor, targets: tf.Tensor) -> tf.Tensor:
@@ -121,8 +133,9 @@ def _descend(
         optimizer.apply_gradients([pair for pair in pairs if pair[0] is not None])
         return losses[0]
 
-    for step in range(1, steps + 1):
+    for step in range(int(optimizer.iterations.numpy()) + 1, steps + 1):
         loss = float(take_step(*map(next, streams)))
         if not np.isfinite(loss):
             raise BirdcoreError("The loss stopped being a number.")
+        state.save_if_due()
         on_step(step, loss)

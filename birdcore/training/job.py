@@ -29,12 +29,16 @@ class Job:
         """Each row's probability, from the fold that did not train on it."""
         return self.folder / "folds.npy"
 
-    def write(self, plan: Plan, training_rows: np.ndarray, fold_of_row: np.ndarray) -> None:
-        """`fold_of_row` is empty without cross-validation."""
-        (self.folder / "plan.json").write_text(json.dumps(asdict(plan)), "utf-8")
+    def write(
+        self, plan: Plan, training_rows: np.ndarray, fold_of_row: np.ndarray, checkpoints: Path
+    ) -> None:
+        """`fold_of_row` is empty without cross-validation. `checkpoints` outlives the job."""
+        request = {"plan": asdict(plan), "checkpoints": str(checkpoints)}
+        (self.folder / "plan.json").write_text(json.dumps(request), "utf-8")
         np.savez(self.folder / "rows.npz", training=training_rows, folds=fold_of_row)
 
-    def read(self) -> tuple[Plan, np.ndarray, np.ndarray]:
-        plan = Plan(**json.loads((self.folder / "plan.json").read_text("utf-8")))
+    def read(self) -> tuple[Plan, np.ndarray, np.ndarray, Path]:
+        request = json.loads((self.folder / "plan.json").read_text("utf-8"))
+        plan, checkpoints = Plan(**request["plan"]), Path(request["checkpoints"])
         with np.load(self.folder / "rows.npz") as rows:
-            return plan, rows["training"], rows["folds"]
+            return plan, rows["training"], rows["folds"], checkpoints

@@ -2,12 +2,7 @@
 
 import secrets
 import shutil
-import tempfile
-import time
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
 from dataclasses import asdict, dataclass, replace
-from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -24,9 +19,10 @@ from birdcore.results.metrics import auc, confusion
 from birdcore.training.examples import write_examples
 from birdcore.training.job import Job
 from birdcore.training.plan import ARCHITECTURES, Plan
-from birdcore.training.process import TrainingFailed, TrainingProcess
+from birdcore.training.process import TrainingProcess
 from birdcore.training.splits import folds_of, hold_out
 from birdcore.workflows.clip_features import clip_features, clip_probabilities
+from birdcore.workflows.training_folders import checkpoint_folder, job_folder
 from birdcore.workflows.training_labels import (
     TrainingLabels,
     missing_labels,
@@ -36,7 +32,6 @@ from birdcore.workflows.training_labels import (
 
 # A smaller drop in AUC than this is a tie, and a tie goes to the model that knows the newer labels.
 _TIE = 0.005
-_ABANDONED_SECONDS = 24 * 3600
 
 
 class FoldResult(NamedTuple):
@@ -75,14 +70,18 @@ def retrain(
     old = stored.load() if stored else None
     parent = None if from_scratch else _starting_point(project, target, architecture)
     plan = Plan(target, architecture, parent is None, epochs)
-    with _job_folder(project) as job, TrainingProcess() as process:
+    with job_folder(project) as job, TrainingProcess() as process:
         labels = _write_examples(project, target, plan.features(parent), job, progress)
         known = frozenset().union(*(model.card.trained_on for model in (old, parent) if model))
         training, held = hold_out(labels.placed, np.array([key in known for key in labels.keys]))
         fold_of_row = folds_of(labels.placed, folds, plan.seed) if folds else np.zeros(0, int)
         if parent:
             parent.save(job.parent)
-        job.write(plan, np.flatnonzero(training), fold_of_row)
+        columns = (labels.keys, labels.placed.present, training, fold_of_row)
+        checkpoints = checkpoint_folder(
+            project, plan, parent and parent.id, *(column.tolist() for column in columns)
+        )
+        job.write(plan, np.flatnonzero(training), fold_of_row, checkpoints)
         process.run(job, progress)
         new = load_model(job.result)
         fold_results = _fold_results(labels, fold_of_row, np.load(job.fold_probabilities))
@@ -97,6 +96,7 @@ def retrain(
     new = replace(new, card=replace(card, metrics=metrics))
     progress.check()
     kept = project.models.add(new, target, activate=activate, note=explanation)
+    shutil.rmtree(checkpoints, ignore_errors=True)
     return RetrainOutcome(kept.name, kept.active, explanation, fold_results)
 
 
@@ -125,23 +125,6 @@ def _project_mark(project: Project) -> str:
         if not project.settings.get("mark"):
             project.settings.set("mark", secrets.token_hex(8))
         return project.settings.get("mark")
-
-
-@contextmanager
-def _job_folder(project: Project) -> Iterator[Job]:
-    """Also clears away what killed runs left, which can be gigabytes."""
-    try:
-        project.cache_folder.mkdir(exist_ok=True)
-        for left in project.cache_folder.glob("training-*"):
-            with suppress(OSError):
-                if time.time() - left.stat().st_mtime > _ABANDONED_SECONDS:
-                    shutil.rmtree(left)
-        with tempfile.TemporaryDirectory(
-            prefix="training-", dir=project.cache_folder, ignore_cleanup_errors=True
-        ) as name:
-            yield Job(Path(name))
-    except OSError as error:
-        raise TrainingFailed(f"{error.strerror or error} in {project.cache_folder}") from error
 
 
 def _write_examples(

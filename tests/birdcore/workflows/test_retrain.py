@@ -1,5 +1,6 @@
 import subprocess
 import sys
+from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
@@ -200,3 +201,34 @@ def test_an_earlier_model_is_retrained_on_its_own_features(project, monkeypatch)
 
     assert new.features == earlier.features != DEFAULT
     assert new.card.settings["parent_id"] == earlier.id
+
+
+def test_a_cancelled_run_carries_on_unless_a_label_has_changed(project, tmp_path, monkeypatch):
+    label(project, HAS_BIRD)
+    saving_at_once = "import birdcore.training.checkpoint as c; c.EVERY_SECONDS = 0"
+    (tmp_path / "sitecustomize.py").write_text(saving_at_once)
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path))
+
+    def steps_taken(cancel_at=None):
+        steps = []
+
+        def note(update):
+            if update.loss is not None:
+                steps.append(update.done)
+                if update.done == cancel_at:
+                    progress.cancel()
+
+        progress = Progress(note)
+        with suppress(Cancelled):
+            retrain(project, epochs=20, progress=progress)
+        return steps
+
+    assert steps_taken(cancel_at=10)[0] == 1
+    project.labels.add([1], Label.PRESENT)
+    assert steps_taken(cancel_at=3)[0] == 1
+    project.labels.add([1], Label.ABSENT)
+    resumed = steps_taken()
+
+    assert resumed[0] > 10 and resumed[-1] == 40
+    assert project.models.all()[-1].name == "retrained-1"
+    assert len(list(project.cache_folder.glob("checkpoints-*"))) == 1  # the changed labels' run
