@@ -24,7 +24,7 @@ def sigmoid(logits: np.ndarray) -> np.ndarray:
 
 
 def _without_gaps(curve: np.ndarray) -> np.ndarray:
-    """Fill dips of one step: the network marks a song in spikes, as one is enough for a verdict."""
+    """Fill dips of one step: a network that learnt from clip labels marks a song in spikes."""
     curve[1:-1] = np.maximum(curve[1:-1], np.minimum(curve[:-2], curve[2:]))
     return curve
 

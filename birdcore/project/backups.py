@@ -36,15 +36,22 @@ class Restored:
     labels: int
     labels_since_backup: int
     damaged_copy: Path | None
+    unreadable_lines: int  # of the journal
 
     @property
     def text(self) -> str:
         source = "its journal"
         if self.backup:
             source = f"the backup of {self.backup.made:%Y-%m-%d %H:%M} and the journal since then"
+        loss = ""
+        if self.unreadable_lines:
+            loss = (
+                f"Journal lines that could not be read: {self.unreadable_lines:,}. The changes in "
+                "them are missing, so check your latest labels. "
+            )
         return (
             f"The project was restored from {source}. Labels recovered: {self.labels:,}. "
-            "Recordings whose scores were lost will be scored again."
+            f"{loss}Recordings whose scores were lost will be scored again."
         )
 
 
@@ -143,16 +150,17 @@ def restore(folder: Path) -> Restored:
         replacing(folder / layout.DATABASE) as scratch,
     ):
         with closing(connect(scratch, "rwc")) as connection:
-            before, after = _rebuild(connection, backup, since, max(journals, default=0))
+            generation = max(journals, default=0)
+            before, after, unreadable = _rebuild(connection, backup, since, generation)
         damaged_copy = _set_aside(folder)
     back_up(folder)
-    return Restored(backup, after, after - before, damaged_copy)
+    return Restored(backup, after, after - before, damaged_copy, unreadable)
 
 
 def _rebuild(
     connection: sqlite3.Connection, backup: Backup | None, journals: list[Path], generation: int
-) -> tuple[int, int]:
-    """Returns the number of labels before and after the journals were replayed."""
+) -> tuple[int, int, int]:
+    """Counts the labels before and after replaying the journals, and their unreadable lines."""
     if backup:
         with closing(connect(backup.path)) as source:
             source.backup(connection)
@@ -161,14 +169,14 @@ def _rebuild(
     before = connection.execute(count).fetchone()[0]
     with connection:
         connection.execute("BEGIN")
-        journal.replay(journals, connection)
+        unreadable = journal.replay(journals, connection)
         sql = (
             "INSERT INTO counters VALUES (?1, ?2) ON CONFLICT DO UPDATE SET value = max(value, ?2)"
         )
         connection.execute(sql, ("backups", generation))
         # Past every serial number in the journals, so that none is taken for a failed commit.
         connection.execute(sql, ("journal", time.time_ns() // 1000))
-    return before, connection.execute(count).fetchone()[0]
+    return before, connection.execute(count).fetchone()[0], unreadable
 
 
 def _set_aside(folder: Path) -> Path | None:

@@ -61,9 +61,12 @@ def _lines(paths: Iterable[Path]) -> Iterator[bytes]:
             yield from filter(bytes.strip, file)
 
 
-def replay(paths: Iterable[Path], connection: sqlite3.Connection) -> None:
-    """Apply each whole transaction, skipping torn ones. The caller has begun a transaction."""
-    serial, whole, intact = None, False, False
+def replay(paths: Iterable[Path], connection: sqlite3.Connection) -> int:
+    """Apply each whole transaction, skipping torn ones. Returns the number of unreadable lines.
+
+    The caller has begun a transaction.
+    """
+    serial, whole, intact, unreadable = None, False, False, 0
     connection.execute("SAVEPOINT entry")
     for line in _lines(paths):
         try:
@@ -80,7 +83,9 @@ def replay(paths: Iterable[Path], connection: sqlite3.Connection) -> None:
                 _apply(connection, entry)
         except _BAD_LINE:
             intact = False
+            unreadable += 1
     _settle(connection, keep=whole)
+    return unreadable
 
 
 def _settle(connection: sqlite3.Connection, *, keep: bool) -> None:

@@ -158,6 +158,21 @@ def test_a_torn_line_costs_only_the_step_that_never_finished(project):
     assert backups.restore(project.folder).labels == 2
 
 
+@pytest.mark.parametrize("spoilt", [0, 1])
+def test_a_restore_says_when_the_journal_is_damaged_too(project, spoilt):
+    for clip in (1, 2):
+        project.labels.add([clip], Label.PRESENT)
+    project.database.close()
+    path = journal.journal_path(project.folder / "backups", 0)
+    path.write_bytes(path.read_bytes().replace(b'{"table":"labels"', b"\0" * 17, spoilt))
+    scribble(project.folder / "project.sqlite")
+
+    restored = backups.restore(project.folder)
+
+    assert restored.labels == 2 - spoilt
+    assert ("could not be read: 1." in restored.text) == bool(spoilt)
+
+
 JOURNAL_LINES = st.binary(max_size=30) | st.sampled_from(
     [
         *(b'{"begin":1}', b'{"end":1}', b"[" * 5000, b'["begin"]', b'{"hex":1}'),
