@@ -23,7 +23,7 @@ from birdcore.training.examples import Examples, write_examples
 from birdcore.training.fitting import fit
 from birdcore.training.packing import pack
 from birdcore.training.plan import ARCHITECTURES, Plan
-from birdcore.training.pretrain import Recipe, pretrain
+from birdcore.training.pretrain import Recipe, polish, pretrain
 from birdcore.training.sounds import made_up_sounds, real_sounds
 from recipes.judging import auc_by_source, probabilities, with_interval
 
@@ -41,7 +41,7 @@ CREDITS = {
 KNOWN_FAILURES = {
     "default": (
         "Can miss low or harsh voices (owls, doves, ducks, seabirds) and very faint, brief calls.",
-        "Can take frogs, squeaks, whistling and high mammal cries for birds.",
+        "Can take frogs, squeaks, high mammal cries and people who whistle or coo for birds.",
         "Hears nothing below 120 Hz or above 11 kHz.",
         "Calibrated for half of the clips having a bird; where fewer do, it runs high.",
     ),
@@ -51,16 +51,17 @@ KNOWN_FAILURES = {
 
 
 def _train_default(
-    clips: list[CorpusClip], recipe: Recipe, checkpoints: Path | None
+    clips: list[CorpusClip], recipe: Recipe, checkpoints: Path | None, polished: bool
 ) -> keras.Model:
     rng = np.random.default_rng(recipe.seed)
     sounds = real_sounds(clips) + made_up_sounds(rng, SYNTHETIC_BIRDS, SYNTHETIC_OTHERS)
-    return pretrain(
+    network = pretrain(
         sounds,
         recipe,
         lambda step, loss: print(f"step {step}: loss {loss:.3f}", flush=True),
         checkpoints,
     )
+    return polish(network, sounds, recipe) if polished else network
 
 
 def _train_reference(clips: list[CorpusClip], plan: Plan) -> keras.Model:
@@ -76,6 +77,7 @@ def rebuild(
     corpus: Annotated[Path, typer.Argument(help="Holds train/ and, if wanted, check/.")],
     architecture: str = "default",
     steps: Annotated[int, typer.Option(help="For the default network.")] = Recipe.steps,
+    polished: Annotated[bool, typer.Option(help="End on more natural scenes.")] = True,
     epochs: Annotated[int, typer.Option(help="For the reference networks.")] = 4,
     share: Annotated[float, typer.Option(help="Train on this share of the clips.")] = 1.0,
     leave_out: Annotated[list[str] | None, typer.Option(help="A source not to train on.")] = None,
@@ -105,7 +107,7 @@ def rebuild(
     began = time.process_time()
     if architecture == "default":
         recipe = Recipe(steps=steps, seed=seed)
-        network = _train_default(training, recipe, checkpoints)
+        network = _train_default(training, recipe, checkpoints, polished)
         calibrate(network, held_out, card)
         card = replace(card, settings=asdict(recipe), data=card.data + "; and synthetic sounds")
     else:

@@ -118,12 +118,12 @@ def study_without(sources: tuple[str, ...], corpus: Path, folder: Path) -> Study
     base = folder / f"without-{sources[0]}{SUFFIX}"
     if not base.exists():
         folder.mkdir(parents=True, exist_ok=True)
-        rebuild(corpus, steps=BASE_STEPS, leave_out=list(sources), output=base)
+        rebuild(corpus, steps=BASE_STEPS, polished=False, leave_out=list(sources), output=base)
     clips = [clip for clip in read_corpus(corpus / "train") if clip.source in sources]
     return Study(load_model(base), clips, read_corpus(corpus / "check"))
 
 
-def main(corpus: Path, folder: Path, repeats: int = 3) -> None:
+def main(corpus: Path, folder: Path, repeats: int = 3, own_repeats: int = 10) -> None:
     studies = {sources: study_without(sources, corpus, folder) for sources in LEFT_OUT}
     print("| Source | Labels | AUC before | AUC after | Error removed | AUC on check |")
     for sources, study in studies.items():
@@ -132,7 +132,7 @@ def main(corpus: Path, folder: Path, repeats: int = 3) -> None:
     print("\n| Target | Among | AUC |")
     for sound, source in OWN_TARGETS.items():
         study = next(study for sources, study in studies.items() if source in sources)
-        print(own_target(study, sound, repeats), flush=True)
+        print(own_target(study, sound, own_repeats), flush=True)
 
 
 if __name__ == "__main__":

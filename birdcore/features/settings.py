@@ -39,4 +39,5 @@ class FeatureSettings:
 
 
 REFERENCE = FeatureSettings(1024 / 44_100, 512 / 44_100, 40, 0.0, 22_050.0, "hamming", 1)
-DEFAULT = FeatureSettings(1024 / 48_000, 0.02, 64, 120.0, 11_025.0, relative=True)
+# The frames hardly overlap, so a flat-topped taper keeps a brief call from falling between two.
+DEFAULT = FeatureSettings(1024 / 48_000, 0.02, 64, 120.0, 11_025.0, "tukey", relative=True)

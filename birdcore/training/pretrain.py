@@ -1,7 +1,7 @@
 """Fits the default network to scenes, from nothing."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import keras
@@ -18,6 +18,7 @@ BATCH = 32
 _CHECKPOINT_STEPS = 1000
 _SETTLING_BATCHES = 50
 _LABEL_NOISE = 0.02
+_POLISH_SCENES: dict = {"buried": 0.1, "brief": 0.1, "crowd": 0.1}
 
 
 @dataclass(frozen=True)
@@ -37,10 +38,11 @@ def pretrain(
     recipe: Recipe,
     on_checkpoint: Callable[[int, float], None] | None = None,
     checkpoints: Path | None = None,
+    start: keras.Model | None = None,
 ) -> keras.Model:
     """Given a `checkpoints` folder, an interrupted run carries on from the last one."""
     keras.utils.set_random_seed(recipe.seed)
-    network = networks.default()
+    network = start or networks.default()
     kinds = keras.Variable(
         keras.random.normal((EMBEDDING_SIZE, max(sound.kind for sound in sounds) + 2), stddev=0.1)
     )
@@ -93,6 +95,19 @@ def pretrain(
         network, Scenes(sounds, recipe.scenes, np.random.default_rng(recipe.seed))
     )
     return network
+
+
+def polish(network: keras.Model, sounds: list[Sound], recipe: Recipe) -> keras.Model:
+    """A last, gentler stretch on scenes that are closer to real recordings."""
+    gentler = replace(
+        recipe,
+        steps=recipe.steps // 16,
+        seed=recipe.seed + 1,
+        learning_rate=recipe.learning_rate / 5,
+        kind_weight=0,
+        scenes=replace(recipe.scenes, **_POLISH_SCENES),
+    )
+    return pretrain(sounds, gentler, start=network)
 
 
 def _surprise(logits: tf.Tensor) -> tf.Tensor:

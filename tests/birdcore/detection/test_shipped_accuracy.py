@@ -52,7 +52,7 @@ CHANGES = {
 @pytest.mark.parametrize("name", CHANGES)
 def test_how_a_clip_is_stored_barely_moves_its_score(check, detect, name):
     change, tolerance = CHANGES[name]
-    clips = [clip.read() for clip in check[::5]]
+    clips = [clip.read() for clip in check]
 
     moves = [detect(*change(*clip)).probability - detect(*clip).probability for clip in clips]
 
@@ -66,10 +66,10 @@ def test_silence_and_hiss_score_low(detect, level):
     assert detect(samples, 48_000).probability < 0.15
 
 
-def test_held_out_weather_speech_and_insects_score_low(shared):
+def test_held_out_weather_speech_insects_and_frogs_score_low(shared):
     held_out = [c for c in read_corpus(shared / "corpus" / "train") if c.in_share(HELD_OUT_SHARE)]
 
-    for kind in ("rain", "wind", "librispeech", "insectset32"):
+    for kind in ("rain", "wind", "librispeech", "insectset32", "frog"):
         clips = [clip for clip in held_out if kind in (clip.sound, clip.source)]
         assert np.median(probabilities(shipped_model(), clips)) < 0.3, kind
 

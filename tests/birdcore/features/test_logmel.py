@@ -38,7 +38,7 @@ def test_default_features_equal_librosas():
     power = np.abs(librosa.stft(samples, n_fft=1024, hop_length=960, window=("tukey", 0.4))) ** 2
     bank = librosa.filters.mel(sr=48_000, n_fft=1024, n_mels=64, fmin=120, fmax=11_025)
 
-    ours = log_mel(samples, 48_000, replace(DEFAULT, taper="tukey", relative=False))
+    ours = log_mel(samples, 48_000, replace(DEFAULT, relative=False))
 
     np.testing.assert_allclose(ours, np.log(bank @ power + LOG_FLOOR).T, atol=1e-3)
 
