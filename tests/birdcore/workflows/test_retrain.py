@@ -173,17 +173,14 @@ def test_labels_in_the_validation_sample_do_not_count_as_new(project):
     assert project.labels.count_since(0) == 1
 
 
-def as_made_by_an_earlier_release(project, monkeypatch):
-    earlier = replace(shipped_model(), features=replace(DEFAULT, taper="hamming"))
-    with monkeypatch.context() as patch:
-        patch.setattr("birdcore.detection.model.shipped_model", lambda: earlier)
-        assert [one.content_id for one in project.models.all()] == [earlier.id]
-    return earlier
+@pytest.fixture
+def earlier():
+    return replace(shipped_model(), features=replace(DEFAULT, taper="hamming"))
 
 
-def test_an_updated_shipped_model_is_offered_once_and_not_switched_to(tmp_path, monkeypatch):
+def test_an_updated_shipped_model_is_offered_once_and_not_switched_to(tmp_path, earlier):
     with Project.create(tmp_path / "project") as project:
-        earlier = as_made_by_an_earlier_release(project, monkeypatch)
+        project.models.add(earlier, activate=True)
 
         project.models.all()
         old, new = project.models.all()
@@ -193,8 +190,8 @@ def test_an_updated_shipped_model_is_offered_once_and_not_switched_to(tmp_path, 
     assert "update" in new.note
 
 
-def test_an_earlier_model_is_retrained_on_its_own_features(project, monkeypatch):
-    earlier = as_made_by_an_earlier_release(project, monkeypatch)
+def test_an_earlier_model_is_retrained_on_its_own_features(project, earlier):
+    project.models.add(earlier, activate=True)
     label(project, HAS_BIRD)
 
     new = project.models.named(retrain(project, epochs=1).model_name).load()
