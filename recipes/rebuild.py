@@ -78,7 +78,7 @@ def rebuild(
     architecture: str = "default",
     steps: Annotated[int, typer.Option(help="For the default network.")] = Recipe.steps,
     polished: Annotated[bool, typer.Option(help="End on more natural scenes.")] = True,
-    epochs: Annotated[int, typer.Option(help="For the reference networks.")] = 4,
+    epochs: Annotated[int, typer.Option(help="For the reference networks.")] = 12,
     share: Annotated[float, typer.Option(help="Train on this share of the clips.")] = 1.0,
     leave_out: Annotated[list[str] | None, typer.Option(help="A source not to train on.")] = None,
     seed: int = Recipe.seed,
