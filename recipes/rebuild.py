@@ -43,7 +43,7 @@ KNOWN_FAILURES = {
         "Can miss low or harsh voices (owls, doves, ducks, seabirds) and very faint, brief calls.",
         "Can take frogs, squeaks, high mammal cries and people who whistle or coo for birds.",
         "Hears nothing below 120 Hz or above 11 kHz.",
-        "Calibrated for half of the clips having a bird; where fewer do, it runs high.",
+        "Calibrated for 10 s clips, half of them with a bird; where fewer have one, it runs high.",
     ),
     "tanh-cnn": ("A reference network, briefly trained: it does poorly on new recorders.",),
     "crnn": ("A reference network, briefly trained: it does poorly on new recorders.",),

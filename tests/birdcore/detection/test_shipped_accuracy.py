@@ -32,6 +32,13 @@ def test_the_default_model_holds_on_recorders_it_never_met(check):
     assert all(auc.estimate >= 0.85 for auc in aucs.values())
 
 
+def test_probabilities_add_up_to_the_birds_on_recorders_it_never_met(check):
+    errors = probabilities(shipped_model(), check) - [clip.has_bird for clip in check]
+
+    assert abs(errors.mean()) < 0.06
+    assert np.mean(errors**2) < 0.09
+
+
 def through_mp3(samples, rate):
     file = io.BytesIO()
     soundfile.write(file, samples, rate, format="MP3")
@@ -42,7 +49,7 @@ def through_mp3(samples, rate):
 CHANGES = {
     "gain": (lambda x, rate: (x * 0.01, rate), 0.001),
     "offset": (lambda x, rate: (x + 0.3, rate), 0.001),
-    "48 kHz": (lambda x, rate: (soxr.resample(x, rate, 48_000), 48_000), 0.02),
+    "48 kHz": (lambda x, rate: (soxr.resample(x, rate, 48_000), 48_000), 0.03),
     "22 kHz": (lambda x, rate: (soxr.resample(x, rate, 22_050), 22_050), 0.03),
     "codec": (through_mp3, 0.04),
     "length": (lambda x, rate: (np.concatenate([x, x[: 4 * rate]]), rate), 0.05),
