@@ -11,6 +11,7 @@ from birdcore.project.inventory import forget_scores
 from birdcore.project.project import Project
 from birdcore.workflows.clip_features import clip_features
 from birdcore.workflows.feature_cache import LIMIT_SETTING, clear_cache
+from birdcore.workflows.parallel import tuned_for_clips
 from birdcore.workflows.scan import scan
 from birdcore.workflows.score import score_project
 from tests.support.sounds import stored_scores, write_recording, write_survey
@@ -42,7 +43,8 @@ def assert_right(project, features, settings):
         clip = project.clip(clip_id)
         with open_audio(clip.path) as audio:
             samples = audio.read(clip.start, clip.end, exact_dtype=True)
-        assert np.array_equal(found, model_input(samples, clip.rate, settings))
+        with tuned_for_clips():  # as the workers do: with more BLAS threads, the last bit varies
+            assert np.array_equal(found, model_input(samples, clip.rate, settings))
 
 
 def test_once_cached_neither_scoring_nor_training_needs_the_audio(project, tmp_path):
