@@ -4,6 +4,8 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 
+from birdcore.training.corpus import HELD_OUT_SHARE, read_corpus
+
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 
 settings.register_profile(
@@ -26,6 +28,12 @@ def shared():
             pytest.fail(f"CI needs {folder}")
         pytest.skip("needs ../shared")
     return folder
+
+
+@pytest.fixture(scope="session")
+def held_out(shared):
+    """The corpus clips that shipped models are calibrated on, and not trained on."""
+    return [c for c in read_corpus(shared / "corpus" / "train") if c.in_share(HELD_OUT_SHARE)]
 
 
 @pytest.fixture(autouse=True)

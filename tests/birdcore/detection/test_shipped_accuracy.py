@@ -9,7 +9,7 @@ from birdcore.detection.model import shipped_model
 from birdcore.detection.scorer import Scorer
 from birdcore.features.model_input import model_input
 from birdcore.features.settings import DEFAULT
-from birdcore.training.corpus import HELD_OUT_SHARE, read_corpus
+from birdcore.training.corpus import read_corpus
 from birdcore.training.synthetic_birds import bird_call
 from recipes.judging import auc_by_source, probabilities
 
@@ -73,9 +73,7 @@ def test_silence_and_hiss_score_low(detect, level):
     assert detect(samples, 48_000).probability < 0.15
 
 
-def test_held_out_weather_speech_insects_and_frogs_score_low(shared):
-    held_out = [c for c in read_corpus(shared / "corpus" / "train") if c.in_share(HELD_OUT_SHARE)]
-
+def test_held_out_weather_speech_insects_and_frogs_score_low(held_out):
     for kind in ("rain", "wind", "librispeech", "insectset32", "frog"):
         clips = [clip for clip in held_out if kind in (clip.sound, clip.source)]
         assert np.median(probabilities(shipped_model(), clips)) < 0.3, kind

@@ -2,14 +2,12 @@ import numpy as np
 
 from birdcore.detection.model import shipped_model
 from birdcore.training.calibration import calibrate
-from birdcore.training.corpus import HELD_OUT_SHARE, read_corpus
 from birdcore.training.networks import verdict_weights
 from birdcore.training.packing import pack, unpack
 from recipes.judging import probabilities
 
 
-def test_an_overconfident_network_is_brought_back_to_the_shipped_calibration(shared):
-    held_out = [c for c in read_corpus(shared / "corpus" / "train") if c.in_share(HELD_OUT_SHARE)]
+def test_an_overconfident_network_is_brought_back_to_the_shipped_calibration(held_out):
     model = shipped_model()
     network = unpack(model)
     for weight in verdict_weights(network):
