@@ -9,7 +9,7 @@ import typer
 from benchmarks.birdnet import BirdNet
 from benchmarks.table import print_table
 from birdcore.detection.model import load_model, shipped_model, shipped_names
-from birdcore.training.corpus import HELD_OUT_SHARE, CorpusClip, read_corpus
+from recipes.corpus import HELD_OUT_SHARE, CorpusClip, read_corpus
 from recipes.judging import auc_by_source, probabilities, varied_birds_found, with_interval
 
 SOURCES = ("warblrb10k", "ff1010bird", "nips4b", "assorted", "esc50")

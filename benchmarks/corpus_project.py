@@ -18,8 +18,8 @@ from birdcore.features.model_input import model_input
 from birdcore.project.clips import ClipIndex
 from birdcore.project.project import Project
 from birdcore.project.scores import RecordingScores
-from birdcore.training.corpus import HELD_OUT_SHARE, CorpusClip, read_corpus
 from birdcore.workflows.parallel import default_workers
+from recipes.corpus import HELD_OUT_SHARE, CorpusClip, read_corpus
 
 
 @dataclass(frozen=True)

@@ -17,9 +17,8 @@ import numpy as np
 from benchmarks.table import print_table
 from birdcore.project.label import Label
 from birdcore.results.interval import wilson
-from birdcore.results.sample import Sample
-from birdcore.results.sampling import DEFAULT_SIZE, enlarged
-from birdcore.results.validation import Validation
+from birdcore.results.validation.answers import Validation
+from birdcore.results.validation.sample import DEFAULT_SIZE, Sample, enlarged
 
 PRESENCES = (0.01, 0.03, 0.1, 0.3, 0.5, 0.8)
 SAMPLES_PER_SURVEY = 20

@@ -13,8 +13,8 @@ import numpy as np
 
 from benchmarks.table import print_table
 from birdcore.project.project import Project
-from birdcore.workflows.relink import relink
-from birdcore.workflows.scan import scan
+from birdcore.workflows.scan.folders import scan
+from birdcore.workflows.scan.relink import relink
 from tests.support.sounds import RATE, silence_marker, wav_bytes
 
 CLIPS_A_RECORDING = 20

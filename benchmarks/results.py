@@ -14,9 +14,9 @@ from benchmarks.projects import made_up_project
 from benchmarks.table import print_table
 from birdcore.project.clips import ClipIndex
 from birdcore.project.label import Label, Verdict
-from birdcore.results.activity_charts import ACTIVITY_CHARTS
-from birdcore.results.canvas import picture
-from birdcore.results.estimate_charts import presence_by_site, threshold_curves
+from birdcore.results.charts.activity import ACTIVITY_CHARTS
+from birdcore.results.charts.canvas import picture
+from birdcore.results.charts.estimates import presence_by_site, threshold_curves
 from birdcore.workflows.activity import activity_of
 from birdcore.workflows.estimate import estimate
 from birdcore.workflows.report import save_report

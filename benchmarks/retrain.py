@@ -14,7 +14,7 @@ from birdcore.errors import Cancelled
 from birdcore.progress import Progress, Update
 from birdcore.project.label import Label
 from birdcore.project.project import Project
-from birdcore.training.synthetic_birds import bird_call
+from birdcore.training.scenes.birds import bird_call
 from birdcore.workflows.add import add_folders
 from birdcore.workflows.retrain import retrain
 

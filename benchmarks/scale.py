@@ -16,10 +16,10 @@ from pathlib import Path
 
 from benchmarks.projects import made_up_project
 from benchmarks.table import print_table
-from birdcore.project import backups
 from birdcore.project.clips import ClipIndex
 from birdcore.project.label import Label
 from birdcore.project.project import Project
+from birdcore.project.storage import backups
 from birdcore.review.filters import ClipFilter
 from birdcore.review.listing import Listing
 from birdcore.review.orders import Order
@@ -54,6 +54,7 @@ def measure(project: Project) -> Iterator[tuple[str, str, str]]:
     index = ClipIndex(project)
     opening = timed(partial(open_and_list, project.folder), 3)
     yield f"Open {len(index):,} clips and list them", opening, "2 s"
+    yield "Switch target", timed(partial(index.for_target, "bird")), "100 ms"
     listings = {f"Queue: {order}": Listing(order) for order in Order}
     listings |= {
         f"Sort by {key}": Listing(sort=key, descending=True)

@@ -35,7 +35,7 @@ LONG_SECONDS = 12 * HALF_HOUR
 SHORT_FILES = 5000 // SCALE
 BIRDCORE = shutil.which("birdcore", path=sysconfig.get_path("scripts")) or "birdcore"
 THREADS_ONLY = (
-    "from birdcore.workflows import score; score._CLIPS_WORTH_A_PROCESS = 10**9;"
+    "from birdcore.workflows.score import pools; pools._CLIPS_WORTH_A_PROCESS = 10**9;"
     "from birdcore.cli.app import main; main()"
 )
 OTHER_KINDS = {

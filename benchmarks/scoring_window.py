@@ -12,7 +12,7 @@ from PySide6.QtCore import QTimer
 
 from birdcore.project.project import Project
 from birdgui.app import create_application
-from birdgui.window import MainWindow
+from birdgui.shell.window import MainWindow
 
 
 def main(audio: Path, scratch: Path) -> None:

@@ -9,7 +9,7 @@ from PySide6.QtCore import QEvent, QEventLoop, QObject, Qt, QTimer
 from PySide6.QtTest import QTest
 
 from birdgui.app import create_application
-from birdgui.window import MainWindow
+from birdgui.shell.window import MainWindow
 
 KEY_REPEAT_MS = 33
 LONGEST_WAIT_SECONDS = 600

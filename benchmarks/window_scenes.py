@@ -15,6 +15,7 @@ from birdcore.project.label import Label
 from birdcore.review.filters import ClipFilter
 from birdcore.review.listing import Listing
 from birdcore.review.orders import Order
+from birdgui.session.page import Page
 
 READING_SECONDS = 0.1  # a far quicker reviewer than any person
 
@@ -65,8 +66,8 @@ def survey(driver: Driver, folder: Path, presses: int) -> None:
     longest_stall(driver, "retraining and rescoring", workspace.retraining.start)
     assert workspace.retraining.compare.isVisible(), workspace.retraining.outcome.text()
     session.cursor.go_to_position(0)
-    workspace.show_page("grid")
-    board, times = workspace.page("grid").board, []
+    workspace.show_page(Page.GRID)
+    board, times = workspace.grid.board, []
 
     def filled() -> bool:
         return all(face.picture is not None for face in board.faces)

@@ -24,3 +24,8 @@ def replacing(path: Path) -> Iterator[Path]:
         scratch.replace(path)
     finally:
         scratch.unlink(missing_ok=True)
+
+
+def folder_prefix(folder: Path) -> str:
+    """What the path of everything inside `folder` starts with."""
+    return str(folder).rstrip(os.sep) + os.sep

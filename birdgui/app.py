@@ -12,8 +12,10 @@ from PySide6.QtCore import QLoggingCategory
 from PySide6.QtWidgets import QApplication
 from threadpoolctl import threadpool_limits
 
-from birdgui import garbage, messages, theme
-from birdgui.window import MainWindow
+from birdgui.failures import log_file
+from birdgui.shell import garbage
+from birdgui.shell.window import MainWindow
+from birdgui.widgets import theme
 
 
 def main(arguments: list[str] | None = None) -> int:
@@ -60,9 +62,7 @@ def report_errors_to(window: MainWindow) -> None:
     logging.basicConfig(
         format="%(asctime)s %(levelname)s %(name)s: %(message)s",
         handlers=[
-            RotatingFileHandler(
-                messages.log_file(), maxBytes=1_000_000, backupCount=1, encoding="utf-8"
-            )
+            RotatingFileHandler(log_file(), maxBytes=1_000_000, backupCount=1, encoding="utf-8")
         ],
         force=True,
     )

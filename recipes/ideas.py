@@ -12,11 +12,11 @@ import typer
 
 from birdcore.detection.card import ModelCard, now
 from birdcore.features.settings import DEFAULT
-from birdcore.training.corpus import read_corpus
 from birdcore.training.packing import pack
-from birdcore.training.pretrain import Recipe, pretrain
-from birdcore.training.sounds import made_up_sounds, real_sounds
+from birdcore.training.scenes.sounds import made_up_sounds
+from recipes.corpus import read_corpus, real_sounds
 from recipes.judging import auc_by_source, probabilities, varied_birds_found
+from recipes.pretrain import Recipe, pretrain
 
 LEFT_OUT, HELD_OUT_SHARE = "nips4b", 0.3
 COLUMNS = (LEFT_OUT, "chorusing", "assorted", "esc50", "warblrb10k", "ff1010bird")

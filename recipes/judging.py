@@ -7,7 +7,7 @@ from birdcore.detection.scorer import Scorer
 from birdcore.features.model_input import model_input
 from birdcore.results.interval import Interval
 from birdcore.results.metrics import auc_interval
-from birdcore.training.corpus import CorpusClip
+from recipes.corpus import CorpusClip
 
 # The sources whose birds come from many families and continents.
 _VARIED_SOURCES = ("assorted", "esc50")

@@ -17,15 +17,15 @@ from birdcore.detection.model import SUFFIX
 from birdcore.features.model_input import model_input
 from birdcore.features.settings import REFERENCE
 from birdcore.files import resource
-from birdcore.training.calibration import calibrate
-from birdcore.training.corpus import HELD_OUT_SHARE, CorpusClip, read_corpus
 from birdcore.training.examples import Examples, write_examples
 from birdcore.training.fitting import fit
 from birdcore.training.packing import pack
 from birdcore.training.plan import ARCHITECTURES, Plan
-from birdcore.training.pretrain import Recipe, polish, pretrain
-from birdcore.training.sounds import made_up_sounds, real_sounds
+from birdcore.training.scenes.sounds import made_up_sounds
+from recipes.calibration import calibrate
+from recipes.corpus import HELD_OUT_SHARE, CorpusClip, read_corpus, real_sounds
 from recipes.judging import auc_by_source, probabilities, with_interval
+from recipes.pretrain import Recipe, polish, pretrain
 
 SYNTHETIC_BIRDS, SYNTHETIC_OTHERS = 10_000, 4000
 

@@ -15,12 +15,12 @@ from birdcore.detection.model import SUFFIX, Model, load_model
 from birdcore.detection.scorer import Scorer
 from birdcore.features.model_input import model_input
 from birdcore.results.metrics import auc
-from birdcore.training.corpus import CorpusClip, read_corpus
 from birdcore.training.examples import Examples, write_examples
 from birdcore.training.fitting import fit
 from birdcore.training.packing import pack
 from birdcore.training.plan import Plan
 from birdcore.training.splits import Placed, hold_out
+from recipes.corpus import CorpusClip, read_corpus
 from recipes.rebuild import rebuild
 
 # The sources that each base model leaves out. Its learning curve is for the first.

@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 
-from birdcore.training.corpus import HELD_OUT_SHARE, read_corpus
+from recipes.corpus import HELD_OUT_SHARE, read_corpus
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 

@@ -12,7 +12,7 @@ import pytest
 from typer.testing import CliRunner
 
 from birdcore.cli.app import COMMANDS, app
-from birdcore.training.synthetic_birds import bird_call
+from birdcore.training.scenes.birds import bird_call
 from tests.support.sounds import RATE, write_recording
 
 ROOT = Path(__file__).resolve().parents[1]

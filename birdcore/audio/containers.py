@@ -9,14 +9,14 @@ from birdcore.audio import npy, riff
 from birdcore.audio.errors import UnreadableAudio
 from birdcore.audio.missing_rate import recover_rate
 from birdcore.audio.pcm import PcmSource, is_pcm
-from birdcore.audio.source import Source
+from birdcore.audio.source import SampleSource
 from birdcore.audio.triggered import TriggeredSource, is_triggered
 
 _HEAD = 4096
 _SNDFILE_MAGIC = (b"OggS", b"FORM", b"RIFX", b"caff")
 
 
-def open_source(path: Path, rate_hint: int | None) -> Source:
+def open_source(path: Path, rate_hint: int | None) -> SampleSource:
     status = path.stat()
     if not stat.S_ISREG(status.st_mode):
         raise UnreadableAudio("This is not an ordinary file.")
@@ -68,7 +68,7 @@ def _demuxer(path: Path, head: bytes) -> str:
     raise UnreadableAudio("The file is not audio of a known kind, or its header is damaged.")
 
 
-def _pcm(path: Path, file: BinaryIO, layout: riff.Layout, rate_hint: int | None) -> Source:
+def _pcm(path: Path, file: BinaryIO, layout: riff.Layout, rate_hint: int | None) -> SampleSource:
     form = layout.format
     source = PcmSource(file, layout, form.rate or rate_hint or recover_rate(path))
     if not form.rate:
@@ -78,7 +78,7 @@ def _pcm(path: Path, file: BinaryIO, layout: riff.Layout, rate_hint: int | None)
     return source
 
 
-def _compressed_wav(path: Path, layout: riff.Layout) -> Source:
+def _compressed_wav(path: Path, layout: riff.Layout) -> SampleSource:
     source = _sndfile(path)
     source.tags = layout.tags
     if layout.repair:
@@ -86,7 +86,7 @@ def _compressed_wav(path: Path, layout: riff.Layout) -> Source:
     return source
 
 
-def _flac(path: Path, file: BinaryIO) -> Source:
+def _flac(path: Path, file: BinaryIO) -> SampleSource:
     from birdcore.audio.sndfile import SndfileSource
 
     source = SndfileSource(path)
@@ -97,13 +97,13 @@ def _flac(path: Path, file: BinaryIO) -> Source:
 
 
 # The decoders are loaded on demand: most surveys are all WAV, and start-up time counts.
-def _sndfile(path: Path) -> Source:
+def _sndfile(path: Path) -> SampleSource:
     from birdcore.audio.sndfile import SndfileSource
 
     return SndfileSource(path)
 
 
-def _ffmpeg(file: BinaryIO, demuxer: str) -> Source:
+def _ffmpeg(file: BinaryIO, demuxer: str) -> SampleSource:
     from birdcore.audio.ffmpeg import FfmpegSource
 
     return FfmpegSource(file, demuxer)

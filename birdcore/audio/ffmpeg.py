@@ -14,7 +14,7 @@ import av
 import numpy as np
 
 from birdcore.audio.errors import UnreadableAudio
-from birdcore.audio.source import CUT_SHORT, Source
+from birdcore.audio.source import CUT_SHORT, SampleSource
 
 DAMAGED = "Part of the audio is damaged, and is heard and scored as silence."
 
@@ -25,7 +25,7 @@ _LONGEST_PADDING = 3 * 1152
 _PAST_THE_END = 2**60
 
 
-class FfmpegSource(Source):
+class FfmpegSource(SampleSource):
     lossy = True
 
     def __init__(self, file: BinaryIO, demuxer: str) -> None:

@@ -5,7 +5,7 @@ from collections import OrderedDict
 import numpy as np
 
 from birdcore.audio.clips import CLIP_SECONDS
-from birdcore.audio.source import Source
+from birdcore.audio.source import SampleSource
 
 _BLOCKS_KEPT = 3  # a clip, and context on either side
 
@@ -18,7 +18,7 @@ class LossyBlocks:
     clip's score independent of how a file was shared out between workers.
     """
 
-    def __init__(self, source: Source) -> None:
+    def __init__(self, source: SampleSource) -> None:
         self._source = source
         self._length = CLIP_SECONDS * source.rate
         self._kept: OrderedDict[int, np.ndarray] = OrderedDict()

@@ -6,12 +6,12 @@ from tokenize import TokenError
 import numpy as np
 
 from birdcore.audio.errors import UnknownRate, UnreadableAudio
-from birdcore.audio.source import Source, as_samples
+from birdcore.audio.source import SampleSource, as_samples
 
 MAGIC = b"\x93NUMPY"
 
 
-class NpySource(Source):
+class NpySource(SampleSource):
     def __init__(self, path: Path, rate: int | None) -> None:
         super().__init__()
         try:

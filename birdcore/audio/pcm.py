@@ -6,7 +6,7 @@ from typing import BinaryIO
 import numpy as np
 
 from birdcore.audio.riff import Format, Layout
-from birdcore.audio.source import Source, as_samples
+from birdcore.audio.source import SampleSource, as_samples
 
 _INTEGER, _FLOAT = 1, 3
 _TYPES = {
@@ -23,7 +23,7 @@ def is_pcm(form: Format) -> bool:
     return form.channels > 0 and (form.encoding, form.bytes_a_frame / form.channels) in _TYPES
 
 
-class PcmSource(Source):
+class PcmSource(SampleSource):
     def __init__(self, file: BinaryIO, layout: Layout, rate: int) -> None:
         super().__init__()
         form = layout.format

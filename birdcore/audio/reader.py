@@ -11,7 +11,7 @@ from birdcore.audio.containers import open_source
 from birdcore.audio.errors import UnreadableAudio, disk_errors
 from birdcore.audio.lossy import LossyBlocks
 from birdcore.audio.mono import read_mono
-from birdcore.audio.source import Source, check_limits
+from birdcore.audio.source import SampleSource, check_limits
 from birdcore.audio.triggered import TriggeredSource
 
 __all__ = ["Audio", "UnreadableAudio", "open_audio"]
@@ -26,7 +26,7 @@ _SAMPLES_AT_ONCE = 1_000_000
 class Audio:
     """An open recording. For one thread at a time; the file is never written to."""
 
-    def __init__(self, path: Path, source: Source) -> None:
+    def __init__(self, path: Path, source: SampleSource) -> None:
         self.path = path
         self.source = source
         self.rate, self.frames, self.channels = source.rate, source.frames, source.channels

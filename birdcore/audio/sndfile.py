@@ -7,13 +7,13 @@ import numpy as np
 import soundfile
 
 from birdcore.audio.errors import UnreadableAudio
-from birdcore.audio.source import Source
+from birdcore.audio.source import SampleSource
 
 _OPUS_RUN_UP_SECONDS = 0.2  # its decoder needs 80 ms to settle after a seek
 _LONGEST_VORBIS_PAGE = 255 * 2048  # frames
 
 
-class SndfileSource(Source):
+class SndfileSource(SampleSource):
     def __init__(self, path: Path) -> None:
         super().__init__()
         self._path = path

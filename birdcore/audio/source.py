@@ -17,7 +17,7 @@ RECOVERED = "The header was unfinished or wrong; the audio was recovered."
 CUT_SHORT = "The file is cut short; the audio that is there is used."
 
 
-class Source(ABC):
+class SampleSource(ABC):
     """The samples of one open file, with its channels apart."""
 
     rate: int
@@ -43,7 +43,7 @@ class Source(ABC):
             self.repairs.append(repair)
 
 
-def check_limits(source: Source) -> None:
+def check_limits(source: SampleSource) -> None:
     if not LOWEST_RATE <= source.rate <= HIGHEST_RATE:
         raise UnreadableAudio(
             f"The sample rate of {source.rate:,} Hz is outside {LOWEST_RATE:,} to "
@@ -65,7 +65,7 @@ def check_length(frames: int, rate: int) -> None:
 
 
 def as_samples(stored: np.ndarray) -> np.ndarray:
-    """Any PCM array as a `Source` returns it."""
+    """Any PCM array as a `SampleSource` returns it."""
     if stored.dtype == np.int16:
         return stored
     if stored.dtype.kind == "f":

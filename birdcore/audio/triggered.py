@@ -11,7 +11,7 @@ from pathlib import Path
 
 import numpy as np
 
-from birdcore.audio.source import Source
+from birdcore.audio.source import SampleSource
 
 _BLOCK = 256  # samples
 _BITS = 32
@@ -28,10 +28,10 @@ def is_triggered(path: Path, tags: Mapping[bytes, bytes]) -> bool:
     )
 
 
-class TriggeredSource(Source):
+class TriggeredSource(SampleSource):
     """Wraps the 16-bit mono samples as they are stored."""
 
-    def __init__(self, stored: Source, path: Path) -> None:
+    def __init__(self, stored: SampleSource, path: Path) -> None:
         super().__init__()
         assert stored.payload
         self._stored = stored

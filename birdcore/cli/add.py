@@ -8,12 +8,12 @@ import typer
 
 from birdcore.cli.common import PARTLY_DONE, ProjectArgument, TargetOption, progress_bar, say
 from birdcore.cli.scoring_options import RateOption, SchedulerOption, WorkersOption
-from birdcore.project.layout import is_project
 from birdcore.project.problems import ProblemKind
 from birdcore.project.project import Project
+from birdcore.project.storage.layout import is_project
 from birdcore.workflows.add import add_folders
 from birdcore.workflows.feature_cache import LIMIT_SETTING
-from birdcore.workflows.scan import checked_folders
+from birdcore.workflows.scan.folders import checked_folders
 
 _NOT_SCORED = {ProblemKind.UNREADABLE, ProblemKind.MISSING}
 

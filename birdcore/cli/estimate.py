@@ -10,8 +10,8 @@ from birdcore.project.clips import ClipIndex
 from birdcore.project.project import Project
 from birdcore.project.targets import BIRD
 from birdcore.results.interval import Interval
-from birdcore.results.sampling import default_size
-from birdcore.results.summary import MARGINS, Estimates
+from birdcore.results.validation.sample import default_size
+from birdcore.results.validation.summary import MARGINS, Estimates
 from birdcore.workflows import estimate as workflow
 
 

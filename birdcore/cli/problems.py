@@ -2,7 +2,7 @@
 
 from birdcore.cli.common import ProjectArgument
 from birdcore.project.project import Project
-from birdcore.workflows.problem_list import save_problems
+from birdcore.workflows.exporting.problems import save_problems
 
 
 def problems(project: ProjectArgument) -> None:

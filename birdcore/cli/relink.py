@@ -7,7 +7,7 @@ import typer
 
 from birdcore.cli.common import PARTLY_DONE, ProjectArgument, progress_bar, say
 from birdcore.project.project import Project
-from birdcore.workflows.relink import relink as relink_recordings
+from birdcore.workflows.scan.relink import relink as relink_recordings
 
 
 def relink(

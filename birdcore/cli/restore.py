@@ -1,5 +1,5 @@
 from birdcore.cli.common import ProjectArgument, say
-from birdcore.project import backups
+from birdcore.project.storage import backups
 
 
 def restore(folder: ProjectArgument) -> None:

@@ -44,7 +44,7 @@ class Model:
         header = {
             "format": FORMAT_VERSION,
             "id": self.id,
-            "features": asdict(self.features),
+            "features": self.features.stated(),
             "card": asdict(self.card),
         }
         text = json.dumps(header, indent=1, default=sorted).encode()
@@ -61,7 +61,8 @@ def load_model(path: Path | str) -> Model:
                 raise BadModel(f"{path.name} is over the {MAX_BYTES // 10**6} MB limit on models.")
             text, network, weights = (archive.read(part) for part in _PARTS)
         header = json.loads(text)
-        if header["format"] > FORMAT_VERSION:
+        unknown = set(header["features"]) - {one.name for one in fields(FeatureSettings)}
+        if header["format"] > FORMAT_VERSION or unknown:
             raise BadModel(f"{path.name} was made by a newer BirdGUI. Update to use it.")
         model = Model(
             _card(header["card"]), FeatureSettings(**header["features"]), network, weights
@@ -87,6 +88,8 @@ def _card(stored: dict[str, Any]) -> ModelCard:
     """Restore the collections that JSON flattens, and hold each field to its declared type."""
     values = {}
     for declared in fields(ModelCard):
+        if declared.name not in stored:  # written before the field was added: its default applies
+            continue
         value = stored[declared.name]
         kind: Any = get_origin(declared.type)
         if kind in (tuple, frozenset):

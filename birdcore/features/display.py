@@ -34,7 +34,7 @@ class DisplaySettings:
 
 
 @dataclass(frozen=True, eq=False)
-class Picture:
+class Spectrogram:
     """Heights run from 0 at the bottom edge to 1 at the top."""
 
     levels: np.ndarray  # uint8 (rows, columns), the lowest frequency first
@@ -51,7 +51,7 @@ class Picture:
 
 def fine_picture(
     samples: np.ndarray, rate: int, settings: DisplaySettings, *, rows: int, columns: int
-) -> Picture:
+) -> Spectrogram:
     """Every sample counts, however few the `columns`, which are approximate."""
     window = settings.fft_size or fft_size(round(rate * _AUTOMATIC_WINDOW_SECONDS))
     hop = int(np.clip(len(samples) // columns, max(1, window // 16), window * 3 // 4))
@@ -74,7 +74,7 @@ def fine_picture(
 
 def model_picture(
     samples: np.ndarray, rate: int, features: FeatureSettings, *, contrast: int = 0
-) -> Picture:
+) -> Spectrogram:
     """The bands and frames that a network is given."""
     logarithm = log_mel(samples, rate, features)
     if features.relative:
@@ -121,9 +121,9 @@ def _background(decibels: np.ndarray) -> np.ndarray:
     return floor
 
 
-def _contrasted(decibels: np.ndarray, edges: np.ndarray, contrast: int) -> Picture:
+def _contrasted(decibels: np.ndarray, edges: np.ndarray, contrast: int) -> Spectrogram:
     loudest = float(np.percentile(decibels[::3, ::2], 99.9))
     span = float(np.clip(loudest, *_BRIGHTEST_DB) - _DARKEST_DB) * _CONTRAST_STEP**contrast
     low = max(_DARKEST_DB, loudest - _DEEPEST_DB) + contrast * 0.7
     levels = np.clip((decibels - low) * (255 / span), 0, 255).astype(np.uint8)
-    return Picture(np.ascontiguousarray(levels.T), edges, low, low + span)
+    return Spectrogram(np.ascontiguousarray(levels.T), edges, low, low + span)

@@ -1,10 +1,12 @@
 """What a network sees, stated in seconds and hertz so that it holds at any sample rate."""
 
 import hashlib
-from dataclasses import astuple, dataclass
-from typing import Literal
+from dataclasses import dataclass, fields
+from typing import Any, Literal
 
 from birdcore.errors import BirdcoreError
+
+_FORMAT_1_FIELDS = 8
 
 
 @dataclass(frozen=True)
@@ -35,7 +37,21 @@ class FeatureSettings:
     @property
     def key(self) -> str:
         """A short name that differs whenever the features would."""
-        return hashlib.sha256(repr(astuple(self)).encode()).hexdigest()[:12]
+        stated = list(self.stated().items())
+        facts = (*(value for _, value in stated[:_FORMAT_1_FIELDS]), *stated[_FORMAT_1_FIELDS:])
+        return hashlib.sha256(repr(facts).encode()).hexdigest()[:12]
+
+    def stated(self) -> dict[str, Any]:
+        """The fields that a model file holds and is known by.
+
+        One added after format 1 needs a default that gives the old features. At that default it is
+        left out, so released models keep their identity.
+        """
+        return {
+            one.name: getattr(self, one.name)
+            for place, one in enumerate(fields(self))
+            if place < _FORMAT_1_FIELDS or getattr(self, one.name) != one.default
+        }
 
 
 REFERENCE = FeatureSettings(1024 / 44_100, 512 / 44_100, 40, 0.0, 22_050.0, "hamming", 1)

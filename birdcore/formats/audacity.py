@@ -6,8 +6,8 @@ from typing import TextIO
 
 from birdcore.formats.csv_writer import defuse
 from birdcore.formats.raven import one_line
-from birdcore.formats.records import Annotation, Guess, LabelFile, Region, Verdict
-from birdcore.formats.source import Source
+from birdcore.formats.records import Annotation, Guess, LabelFile, Region, StatedLabel
+from birdcore.formats.source import LabelSource
 from birdcore.formats.table import Row, Table
 
 _SECONDS = re.compile(r"-?\d[\d.,．]*(e[+-]?\d+)?", re.IGNORECASE)
@@ -16,7 +16,7 @@ _OUR_GUESS = re.compile(r"model: (?P<text>.+) (?P<score>[01]\.\d+)")
 _OUR_VERDICT = re.compile(r"label: (?P<text>\w+)( \((?P<target>.+)\))?")
 
 
-def read(source: Source) -> LabelFile | None:
+def read(source: LabelSource) -> LabelFile | None:
     tables = source.tables(_is_label)
     if not tables:
         return None
@@ -31,7 +31,7 @@ def _is_label(table: Table) -> bool:
     return times and table.separator == "\t" and table.is_first and not any(table.top[4:])
 
 
-def _read_table(source: Source, table: Table, found: LabelFile) -> None:
+def _read_table(source: LabelSource, table: Table, found: LabelFile) -> None:
     named_by_birdnet = ".birdnet." in source.path.name.casefold()
     label_row = 0
 
@@ -45,7 +45,7 @@ def _read_table(source: Source, table: Table, found: LabelFile) -> None:
         place = row.number, source.audio, row.span(0, 1)
         text, score = row.text(2), row.optional(3)
         if verdict := _OUR_VERDICT.fullmatch(text):
-            found.verdicts.append(Verdict(*place, verdict["text"], verdict["target"] or "bird"))
+            found.verdicts.append(StatedLabel(*place, verdict["text"], verdict["target"] or "bird"))
         elif guess := _OUR_GUESS.fullmatch(text) or _BIRDNET_TEXT.fullmatch(text):
             score = float(guess["score"].replace(",", "."))
             found.guesses.append(Guess(*place, guess["text"], None, score))

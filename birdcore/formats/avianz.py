@@ -4,11 +4,11 @@ import json
 import re
 
 from birdcore.formats.records import Annotation, Guess, LabelFile
-from birdcore.formats.source import Source, UnreadableLabels
+from birdcore.formats.source import LabelSource, UnreadableLabels
 from birdcore.formats.table import BadRow, checked_band, checked_span
 
 
-def read(source: Source) -> LabelFile | None:
+def read(source: LabelSource) -> LabelFile | None:
     if not re.match(r"\s*\[\s*[\[{\]]", source.text):
         return None
     try:
@@ -30,7 +30,7 @@ def read(source: Source) -> LabelFile | None:
     return found
 
 
-def _read_segment(source: Source, number: int, segment: list, found: LabelFile) -> None:
+def _read_segment(source: LabelSource, number: int, segment: list, found: LabelFile) -> None:
     start, end, low, high, labels = segment
     if start == -1:  # how old versions stored the operator
         return

@@ -1,11 +1,11 @@
 """BirdNET's CSV results. Its Raven, Audacity and Kaleidoscope outputs are read with those."""
 
 from birdcore.formats.records import AudioName, Guess, LabelFile
-from birdcore.formats.source import Source
+from birdcore.formats.source import LabelSource
 from birdcore.formats.table import Row, Table
 
 
-def read(source: Source) -> LabelFile | None:
+def read(source: LabelSource) -> LabelFile | None:
     tables = source.tables(
         lambda table: table.has("start", "end", "scientific name", "common name", "confidence")
     )
@@ -17,7 +17,7 @@ def read(source: Source) -> LabelFile | None:
     return found
 
 
-def _read_table(source: Source, table: Table, found: LabelFile) -> None:
+def _read_table(source: LabelSource, table: Table, found: LabelFile) -> None:
     start, end, name, confidence = map(table.column, ("start", "end", "common name", "confidence"))
     file = table.column("file", "filepath")
 

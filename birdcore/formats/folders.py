@@ -5,7 +5,7 @@ from functools import cache
 from pathlib import Path
 
 from birdcore.formats.meanings import Meaning, verdict_meaning
-from birdcore.formats.records import AudioName, LabelFile, Verdict
+from birdcore.formats.records import AudioName, LabelFile, StatedLabel
 
 
 def read(folder: Path, audio_files: Iterable[Path], target: str) -> LabelFile | None:
@@ -18,7 +18,7 @@ def read(folder: Path, audio_files: Iterable[Path], target: str) -> LabelFile | 
         return None if place == folder else verdict(place.parent)
 
     verdicts = [
-        Verdict(0, AudioName(str(path)), None, text)
+        StatedLabel(0, AudioName(str(path)), None, text)
         for path in audio_files
         if (text := verdict(path.parent))
     ]

@@ -2,8 +2,8 @@
 
 from datetime import UTC, datetime
 
-from birdcore.formats.records import AudioName, LabelFile, Verdict
-from birdcore.formats.source import Source
+from birdcore.formats.records import AudioName, LabelFile, StatedLabel
+from birdcore.formats.source import LabelSource
 from birdcore.formats.table import BadRow, Row, Table
 
 NAME = "Label history"
@@ -15,7 +15,7 @@ GIVEN, OPINION, UNDONE = "given", "second opinion", "undone"
 CLEARED = "cleared"
 
 
-def read(source: Source) -> LabelFile | None:
+def read(source: LabelSource) -> LabelFile | None:
     tables = source.tables(lambda table: table.has(*HEADER[:7]))
     if not tables:
         return None
@@ -36,7 +36,7 @@ def _read_table(table: Table, found: LabelFile) -> None:
             return
         audio = AudioName(row.text(path), row.text(fingerprint))
         found.verdicts.append(
-            Verdict(
+            StatedLabel(
                 row.number,
                 names.setdefault(audio, audio),
                 row.span(start, end) if row.text(start) or row.text(end) else None,

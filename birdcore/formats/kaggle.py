@@ -3,14 +3,16 @@
 from pathlib import Path
 
 from birdcore.formats.records import LabelFile
-from birdcore.formats.source import Source, UnreadableLabels
+from birdcore.formats.source import LabelSource, UnreadableLabels
 
 HEADER = ("ID", "Predicted")
 
 
 def read_sample(path: Path) -> tuple[list[str], list[str]]:
     """The header and the ids of a contest's sample submission, which an entry has to repeat."""
-    tables = Source(path).tables(lambda table: len(table.top) == len(HEADER) and table.is_first)
+    tables = LabelSource(path).tables(
+        lambda table: len(table.top) == len(HEADER) and table.is_first
+    )
     if not tables:
         raise UnreadableLabels(path, "it is not a sample submission, which has two columns.")
     ids: list[str] = []

@@ -1,14 +1,14 @@
 """Kaleidoscope's id.csv and cluster.csv: automatic and manual identifications side by side."""
 
 from birdcore.formats.records import Annotation, AudioName, Guess, LabelFile
-from birdcore.formats.source import Source
+from birdcore.formats.source import LabelSource
 from birdcore.formats.table import BadRow, Row, Table
 
 _NO_IDENTIFICATION = {"", "noid", "no id", "noise", "nocall"}
 _HIGHEST_KHZ = 200
 
 
-def read(source: Source) -> LabelFile | None:
+def read(source: LabelSource) -> LabelFile | None:
     tables = source.tables(lambda table: table.has("IN FILE", "OFFSET", "DURATION"))
     if not tables:
         return None

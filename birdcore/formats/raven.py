@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import NamedTuple, TextIO
 
 from birdcore.formats.csv_writer import defuse
-from birdcore.formats.records import Annotation, AudioName, Guess, LabelFile, Region, Verdict
-from birdcore.formats.source import Source, UnreadableLabels
+from birdcore.formats.records import Annotation, AudioName, Guess, LabelFile, Region, StatedLabel
+from birdcore.formats.source import LabelSource, UnreadableLabels
 from birdcore.formats.table import BadRow, Row, Table, checked_span
 
 _CORE = (
@@ -27,7 +27,7 @@ _USUAL_LABELS = (
 )
 
 
-def read(source: Source) -> LabelFile | None:
+def read(source: LabelSource) -> LabelFile | None:
     tables = source.tables(_is_header)
     if not tables:
         return None
@@ -42,7 +42,7 @@ def _is_header(table: Table) -> bool:
     return is_ravens and table.has("Begin Time", "End Time")
 
 
-def _read_table(source: Source, table: Table, found: LabelFile) -> None:
+def _read_table(source: LabelSource, table: Table, found: LabelFile) -> None:
     selection, _, _, begin, end, low, high = map(table.column, _CORE)
     path, file, end_path, end_file, offset = map(table.column, _PLACES)
     fixed = set(map(table.column, _CORE + _PLACES))
@@ -81,7 +81,7 @@ def _read_table(source: Source, table: Table, found: LabelFile) -> None:
                 guess = Guess(row.number, audio, span, text, band, row.optional(score))
                 guesses[key, text] = guess
         elif kind == "person":
-            found.verdicts.append(Verdict(row.number, audio, span, text, row.text(target)))
+            found.verdicts.append(StatedLabel(row.number, audio, span, text, row.text(target)))
         else:
             last = row.text(end_path) or row.text(end_file)
             runs_on = last and last not in (row.text(path), row.text(file))
@@ -113,21 +113,21 @@ def _may_run_across_files(selections: Iterable[Annotation | Guess]) -> bool:
     return len(ranges) > 1 and all(before[1] < after[0] for before, after in pairwise(ranges))
 
 
-class Sound(NamedTuple):
+class SoundFile(NamedTuple):
     path: Path
     seconds: float
     rate: int
     regions: Iterable[Region]
 
 
-def write(stream: TextIO, sounds: Iterable[Sound], target: str) -> None:
+def write(stream: TextIO, sounds: Iterable[SoundFile], target: str) -> None:
     """One table for a sequence of files, whose Begin and End Time run along the sequence."""
     stream.write("\t".join(_EXPORTED) + "\n")
     for number, cells in enumerate(_rows(sounds, one_line(defuse(target))), 1):
         stream.write(f"{number}\tSpectrogram 1\t1\t{cells}\n")
 
 
-def _rows(sounds: Iterable[Sound], target: str) -> Iterator[str]:
+def _rows(sounds: Iterable[SoundFile], target: str) -> Iterator[str]:
     elapsed = 0.0
     for sound in sounds:
         path, nyquist = one_line(str(sound.path)), sound.rate / 2

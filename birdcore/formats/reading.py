@@ -5,13 +5,13 @@ from pathlib import Path
 
 from birdcore.formats import audacity, avianz, birdnet, history, kaleidoscope, raven, spreadsheet
 from birdcore.formats.records import LabelFile
-from birdcore.formats.source import Source, UnreadableLabels
+from birdcore.formats.source import LabelSource, UnreadableLabels
 from birdcore.progress import Progress
 
 SUFFIXES = (".txt", ".csv", ".tsv", ".xlsx", ".data")
 
 # The most particular first: nearly any table would pass for a spreadsheet.
-_READERS: tuple[Callable[[Source], LabelFile | None], ...] = (
+_READERS: tuple[Callable[[LabelSource], LabelFile | None], ...] = (
     avianz.read,
     raven.read,
     kaleidoscope.read,
@@ -27,7 +27,7 @@ def read_labels(
 ) -> LabelFile:
     """Read a label file, recognised by its content. Raises `UnreadableLabels`."""
     try:
-        source = Source(path, label_column=label_column, progress=progress)
+        source = LabelSource(path, label_column=label_column, progress=progress)
         for read in _READERS:
             if found := read(source):
                 return found

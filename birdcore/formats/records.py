@@ -14,7 +14,7 @@ class AudioName(NamedTuple):
     fingerprint: str = ""
 
 
-class Verdict(NamedTuple):
+class StatedLabel(NamedTuple):
     """A person's label for a stretch of a recording, or for all of it when `span` is None."""
 
     row: int
@@ -65,7 +65,7 @@ class Unused(NamedTuple):
 class LabelFile:
     path: Path
     format: str
-    verdicts: list[Verdict] = field(default_factory=list)
+    verdicts: list[StatedLabel] = field(default_factory=list)
     annotations: list[Annotation] = field(default_factory=list)
     guesses: list[Guess] = field(default_factory=list)
     unused: list[Unused] = field(default_factory=list)
@@ -74,7 +74,7 @@ class LabelFile:
     label_column: str = ""
     label_choices: list[str] = field(default_factory=list)
 
-    def entries(self) -> Iterator[Verdict | Annotation | Guess]:
+    def entries(self) -> Iterator[StatedLabel | Annotation | Guess]:
         return chain(self.verdicts, self.annotations, self.guesses)
 
     def skip(self, row: int, reason: str) -> None:

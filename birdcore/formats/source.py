@@ -40,7 +40,7 @@ class UnreadableLabels(BirdcoreError):
         super().__init__(str(self.unused))
 
 
-class Source:
+class LabelSource:
     def __init__(
         self, path: Path, *, label_column: str | None = None, progress: Progress | None = None
     ) -> None:

@@ -5,8 +5,8 @@ from functools import partial
 
 from birdcore.formats.matching import AUDIO_SUFFIX
 from birdcore.formats.meanings import verdict_meaning
-from birdcore.formats.records import AudioName, LabelFile, Verdict
-from birdcore.formats.source import Source, UnreadableLabels
+from birdcore.formats.records import AudioName, LabelFile, StatedLabel
+from birdcore.formats.source import LabelSource, UnreadableLabels
 from birdcore.formats.table import BadRow, Row, Table, column_key
 
 _FILE_COLUMNS = (
@@ -25,7 +25,7 @@ _MODEL_COLUMNS = {"probability", "predicted", "prediction", "score", "confidence
 _TIME_IN_OTHER_UNITS = re.compile(r"(start|begin)(time)?(ms|msec|min|minutes|samples?)")
 
 
-def read(source: Source) -> LabelFile | None:
+def read(source: LabelSource) -> LabelFile | None:
     found = LabelFile(source.path, "Spreadsheet")
     tables = source.tables(partial(_is_header, wanted=source.label_column))
     if not tables and (headerless := source.tables(_is_file_and_label)):
@@ -73,7 +73,7 @@ def _usual_labels(table: Table, wanted: str | None) -> list[str]:
     return [name for name in table.top if re.search(r"bird(?!net)", column_key(name))][:1]
 
 
-def _read_table(source: Source, table: Table, found: LabelFile) -> None:
+def _read_table(source: LabelSource, table: Table, found: LabelFile) -> None:
     if any(map(_TIME_IN_OTHER_UNITS.fullmatch, table.keys)):
         raise UnreadableLabels(source.path, "give “start” and “end” in seconds.")
     if table.has("itemid", "hasbird"):
@@ -120,7 +120,7 @@ def _read_table(source: Source, table: Table, found: LabelFile) -> None:
             span = row.span_lasting(start, duration) if end is None else row.span(start, end)
         audio = names.setdefault(name, AudioName(name))
         found.verdicts.append(
-            Verdict(row.number, audio, span, text, row.text(target), row.text(annotator))
+            StatedLabel(row.number, audio, span, text, row.text(target), row.text(annotator))
         )
 
     table.read(found, read_row)
@@ -131,6 +131,8 @@ def _read_headerless(table: Table, found: LabelFile) -> None:
         if not row.text(0) or row.text(2):
             raise BadRow("it is not a file name followed by a label")
         if row.text(1):
-            found.verdicts.append(Verdict(row.number, AudioName(row.text(0)), None, row.text(1)))
+            found.verdicts.append(
+                StatedLabel(row.number, AudioName(row.text(0)), None, row.text(1))
+            )
 
     table.read(found, read_row, header=False)

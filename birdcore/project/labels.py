@@ -7,12 +7,14 @@ from functools import cache
 import numpy as np
 
 from birdcore.errors import BirdcoreError
-from birdcore.project.actions import IN_FORCE, Actions
-from birdcore.project.columns import ID_LIST, id_list, storable
-from birdcore.project.database import Database
+from birdcore.project.annotations.actions import IN_FORCE, Actions
 from birdcore.project.label import Label, Verdict
+from birdcore.project.storage.columns import ID_LIST, id_list, numbers, storable
+from birdcore.project.storage.database import Database
 from birdcore.project.targets import BIRD, Targets
 
+VALIDATION_QUEUE = "validation"
+_COLUMNS = ("target_id", "clip_id", "label", "annotator", "time", "queue", "opinion")
 _ROWS_PER_READ = 20_000
 _LABELS = {int(label): label for label in Label}
 
@@ -51,7 +53,7 @@ class Labels:
             author = (text(annotator), now if when is None else when)
             return (target_id(target), int(clip_id), int(label), *author, text(queue), opinion)
 
-        self._actions.record(description, "labels", map(row, verdicts))
+        self._actions.record(description, "labels", _COLUMNS, map(row, verdicts))
 
     def get(self, clip_id: int, target: str = BIRD) -> Label:
         _, labels = self.current(target, [clip_id])
@@ -62,14 +64,13 @@ class Labels:
     ) -> tuple[np.ndarray, np.ndarray]:
         """The ids of the labelled clips, ascending, and their `Label` codes."""
         among = () if clip_ids is None else (id_list(clip_ids),)
-        # Packed into one text: a million rows as Python tuples would take seconds.
         packed = self._database.value(
             "SELECT group_concat(code) FROM (SELECT clip_id * 4 + label + 1 AS code FROM labels "
             f"WHERE target_id = ? AND NOT opinion AND {IN_FORCE} "
             f"{f'AND clip_id IN {ID_LIST}' if among else ''} ORDER BY id LIMIT -1)",
             *(self._targets.get(target).id, *among),
         )
-        newest_first = np.fromstring(packed or "", np.int64, sep=",")[::-1]
+        newest_first = numbers(packed)[::-1]
         ids, latest = np.unique(newest_first // 4, return_index=True)
         labels = (newest_first[latest] % 4 - 1).astype(np.int8)
         return ids[labels != Label.NONE], labels[labels != Label.NONE]
@@ -108,9 +109,58 @@ class Labels:
                 label, name = _LABELS[code], names[target_id]
                 yield Verdict(clip, label, name, who, queue, when, bool(opinion), not in_force)
 
-    def annotators(self, target: str = BIRD) -> list[str]:
-        sql = f"SELECT DISTINCT annotator FROM labels WHERE target_id = ? AND {IN_FORCE} ORDER BY 1"
-        return [name for (name,) in self._database.rows(sql, self._targets.get(target).id)]
+    def touched_since(self, revision: int, target: str) -> np.ndarray | None:
+        """The clips whose label may have changed since; None if reading all would be quicker."""
+        found = self._database.rows(
+            "SELECT clip_id FROM actions CROSS JOIN labels ON action_id = actions.id "
+            f"WHERE revision > ? AND target_id = ? LIMIT {_ROWS_PER_READ}",
+            *(revision, self._targets.get(target).id),
+        )
+        return np.array(found, np.int64).reshape(-1) if len(found) < _ROWS_PER_READ else None
+
+    def latest_by(self, annotator: str, target: str) -> tuple[np.ndarray, np.ndarray]:
+        """Clip ids and codes of one person's latest verdicts, second opinions included."""
+        rows = self._database.rows(
+            "SELECT clip_id, label, max(id) FROM labels "
+            f"WHERE target_id = ? AND annotator = ? AND {IN_FORCE} GROUP BY clip_id",
+            *(self._targets.get(target).id, storable(annotator)),
+        )
+        clip_ids, codes, _ = np.array(rows, np.int64).reshape(-1, 3).T
+        return clip_ids, codes
+
+    def given_by_others(self, clip_ids: Iterable[int], annotator: str, target: str) -> set[int]:
+        """The clips whose label is someone else's: a blind verdict on one is a second opinion."""
+        rows = self._database.rows(
+            "SELECT clip_id, annotator, label, max(id) FROM labels WHERE target_id = ? "
+            f"AND clip_id IN {ID_LIST} AND NOT opinion AND {IN_FORCE} GROUP BY clip_id",
+            *(self._targets.get(target).id, id_list(clip_ids)),
+        )
+        return {clip for clip, who, label, _ in rows if who != annotator and label != Label.NONE}
+
+    def repeated(self, target: str, among: Iterable[int] | None = None) -> list[Verdict]:
+        """In order, the verdicts on clips labelled more than once, or else on the clips given."""
+        twice = "(SELECT clip_id FROM labels GROUP BY clip_id HAVING count(*) > 1)"
+        clips, parameters = (twice, []) if among is None else (ID_LIST, [id_list(among)])
+        rows = self._database.rows(
+            "SELECT clip_id, label, annotator, queue, time, opinion FROM labels "
+            f"WHERE target_id = ? AND {IN_FORCE} AND clip_id IN {clips} ORDER BY id",
+            *(self._targets.get(target).id, *parameters),
+        )
+        return [Verdict(clip, _LABELS[code], target, *rest) for clip, code, *rest in rows]
+
+    def given_for_sample(self, sampled: Iterable[int], target: str) -> np.ndarray:
+        """The sampled clips that were labelled from the validation queue, or in one step with
+        several other sampled clips and few unsampled ones, as when the sample's CSV is imported.
+        """
+        rows = self._database.rows(
+            "WITH inside AS (SELECT clip_id, action_id, queue FROM labels "
+            f"WHERE target_id = ? AND NOT opinion AND {IN_FORCE} AND clip_id IN {ID_LIST}) "
+            "SELECT clip_id FROM inside WHERE queue = ? OR action_id IN ("
+            "SELECT action_id FROM inside GROUP BY action_id HAVING count(*) >= 5 AND count(*) >= "
+            "0.9 * (SELECT count(*) FROM labels WHERE labels.action_id = inside.action_id))",
+            *(self._targets.get(target).id, id_list(sampled), VALIDATION_QUEUE),
+        )
+        return np.array(rows, np.int64).reshape(-1)
 
     def add_to_recordings(
         self, labels: Mapping[int, Label], *, target: str = BIRD, annotator: str = ""
@@ -118,7 +168,8 @@ class Labels:
         """Verdicts on whole recordings, by id: `PRESENT` says that some clip has it, not which."""
         target_id, author = self._targets.get(target).id, (storable(annotator), time.time())
         rows = ((target_id, int(one), int(label), *author) for one, label in labels.items())
-        self._actions.record("Labels on recordings", "recording_labels", rows)
+        columns = ("target_id", "recording_id", "label", "annotator", "time")
+        self._actions.record("Labels on recordings", "recording_labels", columns, rows)
 
     def of_recordings(self, target: str = BIRD) -> dict[int, Label]:
         rows = self._database.rows(
@@ -127,3 +178,12 @@ class Labels:
             self._targets.get(target).id,
         )
         return {one: Label(label) for one, label in dict(rows).items() if label != Label.NONE}
+
+    def recording_history(self) -> Iterator[tuple[int, Verdict]]:
+        """Recording ids with their verdicts, in the order given. These name no clip."""
+        for recording_id, code, target, annotator, when, in_force in self._database.rows(
+            f"SELECT recording_id, label, name, annotator, time, {IN_FORCE} FROM recording_labels "
+            "JOIN targets ON targets.id = target_id ORDER BY recording_labels.id"
+        ):
+            verdict = Verdict(0, Label(code), target, annotator, time=when, undone=not in_force)
+            yield recording_id, verdict

@@ -8,10 +8,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from birdcore.errors import BirdcoreError
-from birdcore.project import layout
-from birdcore.project.database import Database
 from birdcore.project.errors import DamagedProject, explaining_file_errors
 from birdcore.project.settings import Settings
+from birdcore.project.storage import layout
+from birdcore.project.storage.database import Database
 from birdcore.project.targets import BIRD, Targets
 
 if TYPE_CHECKING:

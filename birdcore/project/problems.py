@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from enum import StrEnum
 from pathlib import Path
 
-from birdcore.project.columns import path_blob, path_text, storable
-from birdcore.project.database import Database
+from birdcore.project.storage.columns import path_blob, path_text, storable
+from birdcore.project.storage.database import Database
 
 
 class ProblemKind(StrEnum):

@@ -6,10 +6,11 @@ from pathlib import Path
 from typing import Self
 
 from birdcore.files import replacing
-from birdcore.project import backups, layout, migration
-from birdcore.project.actions import Actions
-from birdcore.project.boxes import Boxes
-from birdcore.project.database import Database, connect
+from birdcore.project.annotations.actions import Actions
+from birdcore.project.annotations.boxes import Boxes
+from birdcore.project.annotations.notes import Notes
+from birdcore.project.annotations.suggestions import Suggestions
+from birdcore.project.annotations.tags import Tags
 from birdcore.project.errors import (
     DamagedProject,
     NotAProject,
@@ -19,17 +20,16 @@ from birdcore.project.errors import (
 )
 from birdcore.project.labels import Labels
 from birdcore.project.models import Models
-from birdcore.project.notes import Notes
 from birdcore.project.problems import Problems
 from birdcore.project.recording import Clip
 from birdcore.project.recordings import Recordings
 from birdcore.project.samples import Samples
-from birdcore.project.schema import MIGRATIONS
 from birdcore.project.scores import Scores
 from birdcore.project.settings import Settings
 from birdcore.project.sites import Sites
-from birdcore.project.suggestions import Suggestions
-from birdcore.project.tags import Tags
+from birdcore.project.storage import backups, layout, migration
+from birdcore.project.storage.database import Database, connect
+from birdcore.project.storage.schema import MIGRATIONS
 from birdcore.project.targets import Targets
 
 

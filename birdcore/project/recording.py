@@ -1,5 +1,6 @@
 """An audio file as a project knows it, and one clip of it."""
 
+import os
 from dataclasses import dataclass, field
 from datetime import datetime
 from enum import StrEnum
@@ -97,3 +98,27 @@ class Clip:
     @property
     def end_seconds(self) -> float:
         return self.end / self.rate
+
+
+@dataclass(slots=True)
+class Entry:
+    """The few facts about a file that a scan compares with the disk."""
+
+    id: int
+    path: str
+    relative_path: str
+    state: State
+    fingerprint: str
+    size: int
+    mtime_ns: int
+    rate: int
+    site_id: int
+
+    def matches(self, status: os.stat_result) -> bool:
+        return (self.size, self.mtime_ns) == (status.st_size, status.st_mtime_ns)
+
+
+@dataclass(frozen=True)
+class Equipment:
+    rates: list[int]
+    recorders: list[str]

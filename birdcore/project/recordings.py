@@ -1,5 +1,6 @@
 """The recordings of a project. Each owns a range of clip ids, which is never used again."""
 
+import os
 from collections.abc import Iterable
 from functools import cache, lru_cache
 from pathlib import Path
@@ -9,10 +10,18 @@ import numpy as np
 
 from birdcore.audio.clips import clip_bounds
 from birdcore.errors import BirdcoreError
-from birdcore.project.columns import ID_LIST, id_list, path_blob, path_text, storable
-from birdcore.project.database import Database
-from birdcore.project.recording import NewRecording, Recording, State
+from birdcore.files import folder_prefix
+from birdcore.project.recording import Entry, Equipment, NewRecording, Recording, State
 from birdcore.project.sites import Sites
+from birdcore.project.storage.columns import (
+    ID_LIST,
+    id_list,
+    insert_sql,
+    path_blob,
+    path_text,
+    storable,
+)
+from birdcore.project.storage.database import Database
 from birdcore.project.zones import as_datetime, clock_seconds
 
 MOST_CLIPS = 20_000_000
@@ -24,10 +33,7 @@ _PLAIN = (
 _ASSIGNED = ("site_id", "first_clip", "clip_count")
 _COLUMNS = ("root_id", "path", "clock", "utc_offset", "effort", "recorder", "state")
 _COLUMNS_TEXT = ", ".join((*_COLUMNS, *_PLAIN, *_ASSIGNED))
-_INSERT = (
-    f"INSERT INTO recordings ({_COLUMNS_TEXT}) "
-    f"VALUES ({', '.join('?' * (len(_COLUMNS) + len(_PLAIN) + len(_ASSIGNED)))})"
-)
+_INSERT = insert_sql("recordings", (*_COLUMNS, *_PLAIN, *_ASSIGNED))
 
 
 class Recordings:
@@ -58,6 +64,41 @@ class Recordings:
         """Each recording's path below its root, by id: far quicker than `all`."""
         rows = self._database.rows("SELECT id, path FROM recordings")
         return {recording_id: path_text(path) for recording_id, path in rows}
+
+    def entries(self) -> list[Entry]:
+        """Every recording, oldest first, `changed` ones included. Far quicker than `all`."""
+        states = {state.value: state for state in State}
+        with self._database.read() as connection:
+            roots = {
+                root_id: folder_prefix(Path(path_text(path)))
+                for root_id, path in connection.execute("SELECT id, path FROM roots")
+            }
+            rows = connection.execute(
+                "SELECT id, root_id, path, state, fingerprint, size, mtime_ns, rate, site_id "
+                "FROM recordings ORDER BY id"
+            )
+            entries = []
+            for recording_id, root_id, blob, state, *rest in rows:
+                relative = path_text(blob)
+                path = roots[root_id] + relative.replace("/", os.sep)
+                entries.append(Entry(recording_id, path, relative, states[state], *rest))
+        return entries
+
+    def is_annotated(self, recording_id: int) -> bool:
+        """Whether anyone has ever worked on this recording, or a validation sample needs it."""
+        its_clips = "clip_id >= first_clip AND clip_id < first_clip + clip_count"
+        its_own = "recording_id = recordings.id"
+        places = dict.fromkeys(("labels", "notes", "tags", "sampled_clips"), its_clips)
+        places |= dict.fromkeys(("recording_labels", "boxes"), its_own)
+        found = (f"EXISTS (SELECT 1 FROM {table} WHERE {where})" for table, where in places.items())
+        sql = f"SELECT {' OR '.join(found)} FROM recordings WHERE id = ?"
+        return bool(self._database.value(sql, recording_id))
+
+    def equipment(self) -> Equipment:
+        sql = "SELECT DISTINCT rate, recorder FROM recordings WHERE state != 'changed'"
+        rows = self._database.rows(sql)
+        rates, recorders = {rate for rate, _ in rows}, {name for _, name in rows if name}
+        return Equipment(sorted(rates), sorted(recorders))
 
     def roots(self) -> list[Path]:
         """The folders that have been added."""

@@ -7,7 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from birdcore.project.database import Database
+from birdcore.project.storage.columns import insert_sql
+from birdcore.project.storage.database import Database
 from birdcore.project.targets import BIRD, Targets
 
 
@@ -41,11 +42,11 @@ class Samples:
     ) -> None:
         with self._database.write() as connection:
             draw_id = connection.execute(
-                "INSERT INTO draws VALUES (NULL, ?, ?, ?, ?)",
+                "INSERT INTO draws (target_id, time, design, frame) VALUES (?, ?, ?, ?)",
                 (self._targets.get(target).id, time.time(), json.dumps(design or {}), frame),
             ).lastrowid
             connection.executemany(
-                "INSERT INTO sampled_clips VALUES (NULL, ?, ?, ?, ?)",
+                insert_sql("sampled_clips", ("draw_id", "clip_id", "stratum", "probability")),
                 (
                     (draw_id, int(clip_id), int(stratum), float(probability))
                     for clip_id, stratum, probability in zip(

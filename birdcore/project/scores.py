@@ -3,14 +3,17 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import groupby
+from typing import NamedTuple
 
 import numpy as np
 
-from birdcore.project.columns import ID_LIST, id_list
-from birdcore.project.database import Database
+from birdcore.project.errors import DamagedProject
+from birdcore.project.storage.columns import ID_LIST, id_list, insert_sql, numbers
+from birdcore.project.storage.database import Database
 from birdcore.project.targets import BIRD, Targets
 
 _CLIPS_PER_BLOCK = 16384
+_KEY = ("target_id", "recording_id", "model_id")
 
 
 @dataclass(frozen=True)
@@ -18,6 +21,16 @@ class RecordingScores:
     recording_id: int
     probabilities: np.ndarray  # one per clip; NaN where a clip could not be scored
     embeddings: np.ndarray | None = None  # int8, one row per clip; zeros where not scored
+
+
+class StoredScores(NamedTuple):
+    """Three arrays with a value for each recording, then all their clips' probabilities."""
+
+    last_id: int
+    recording_ids: np.ndarray
+    model_ids: np.ndarray
+    counts: np.ndarray
+    probabilities: np.ndarray
 
 
 class Scores:
@@ -37,23 +50,40 @@ class Scores:
                 if any(len(array) != clips for array in arrays):
                     raise ValueError(f"recording {one.recording_id} has {clips} clips")
                 connection.execute(
-                    "REPLACE INTO scores VALUES (NULL, ?, ?, ?, ?)",
+                    insert_sql("scores", (*_KEY, "probabilities"), "REPLACE"),
                     (*key, model_id, np.asarray(one.probabilities, "<f4").tobytes()),
                 )
                 if one.embeddings is not None:
                     connection.execute(
-                        "REPLACE INTO embeddings VALUES (NULL, ?, ?, ?, ?)",
+                        insert_sql("embeddings", (*_KEY, "vectors"), "REPLACE"),
                         (*key, model_id, np.asarray(one.embeddings, np.int8).tobytes()),
                     )
 
-    def pending(self, model_id: int) -> list[int]:
-        """Ids of the recordings that are present and have no scores from this model."""
-        rows = self._database.rows(
-            "SELECT id FROM recordings WHERE state = 'ok' AND id NOT IN "
-            "(SELECT recording_id FROM scores WHERE model_id = ?) ORDER BY id",
-            model_id,
+    def forget(self, recording_id: int) -> None:
+        self._database.change("DELETE FROM scores WHERE recording_id = ?", recording_id)
+
+    def pending(self, model_id: int) -> dict[int, int]:
+        """By id, the clip count of each recording that is present and not scored by this model."""
+        sql = (
+            "SELECT id, clip_count FROM recordings WHERE state = 'ok' AND id NOT IN "
+            "(SELECT recording_id FROM scores WHERE model_id = ?) ORDER BY id"
         )
-        return [recording_id for (recording_id,) in rows]
+        return dict(self._database.rows(sql, model_id))
+
+    def since(self, last_id: int, target: str) -> StoredScores:
+        """The target's scores that were stored after those read up to `last_id`."""
+        # With the plus, SQLite goes through the new rows instead of through all the target's.
+        [(newest, *lists, packed)] = self._database.rows(
+            "SELECT max(id), group_concat(recording_id), group_concat(model_id), "
+            "group_concat(length(probabilities)), CAST(group_concat(probabilities, '') AS BLOB) "
+            f"FROM scores WHERE id > ? AND {'+' if last_id else ''}target_id = ?",
+            *(last_id, self._targets.get(target).id),
+        )
+        recording_ids, model_ids, sizes = map(numbers, lists)
+        if (sizes % 4).any():
+            raise DamagedProject(self._database.folder, "its scores do not fit its clips")
+        probabilities = np.frombuffer(packed or b"", "<f4")
+        return StoredScores(newest or last_id, recording_ids, model_ids, sizes // 4, probabilities)
 
     def embedding_model(self, recording_id: int, target: str = BIRD) -> int | None:
         """The stamp of a recording's embeddings. An untrained target borrows those of `bird`."""

@@ -3,7 +3,9 @@
 import json
 from typing import Any
 
-from birdcore.project.database import Database
+from birdcore.project.storage.database import Database
+
+SYNTHETIC = "synthetic"  # marks the demo
 
 
 class Settings:

@@ -1,14 +1,14 @@
 """Where recordings were made."""
 
-from dataclasses import astuple, dataclass, replace
+from dataclasses import astuple, dataclass, field, replace
 from itertools import count
 from pathlib import Path
 
 import numpy as np
 
 from birdcore.errors import BirdcoreError
-from birdcore.project.columns import path_blob, storable
-from birdcore.project.database import Database
+from birdcore.project.storage.columns import path_blob, path_text, storable
+from birdcore.project.storage.database import Database
 from birdcore.project.zones import DAY, offsets_at_clock, offsets_at_utc, parse_zone
 
 _COLUMNS = "id, name, latitude, longitude, zone, clock_correction"
@@ -43,6 +43,27 @@ class Site:
         return utc, utc + offsets_at_utc(utc, zone)
 
 
+@dataclass
+class SiteOverview:
+    site: Site
+    folder: Path | None = None
+    # Recordings by where their start time came from; "" where nothing gave one.
+    time_sources: dict[str, int] = field(default_factory=dict)
+    without_zone: int = 0  # recordings with a time but no offset from UTC
+    first_clock: float | None = None
+    first_offset: float | None = None
+
+    @property
+    def recordings(self) -> int:
+        return sum(self.time_sources.values())
+
+    def first_start(self, site: Site) -> tuple[float, float]:
+        """UTC and local time of the earliest recording under these settings; NaN if unknown."""
+        clock, offset = (np.array([n], float) for n in (self.first_clock, self.first_offset))
+        utc, local = site.times(clock, offset, np.zeros(1))
+        return float(utc[0]), float(local[0])
+
+
 class Sites:
     def __init__(self, database: Database) -> None:
         self._database = database
@@ -50,6 +71,41 @@ class Sites:
     def all(self) -> list[Site]:
         sql = f"SELECT {_COLUMNS} FROM sites ORDER BY name COLLATE NOCASE"
         return [Site(*row) for row in self._database.rows(sql)]
+
+    def located(self) -> list[Site]:
+        """All sites. One without coordinates takes those of its latest recording with any."""
+        sites = self.all()
+        if all(site.latitude is not None for site in sites):
+            return sites
+        rows = self._database.rows(
+            "SELECT site_id, latitude, longitude, max(id) FROM recordings "
+            "WHERE state != 'changed' AND latitude IS NOT NULL GROUP BY site_id"
+        )
+        told = {site: {"latitude": north, "longitude": east} for site, north, east, _ in rows}
+        return [replace(s, **told.get(s.id, {})) if s.latitude is None else s for s in sites]
+
+    def overviews(self) -> list[SiteOverview]:
+        with self._database.read() as connection:
+            found = {site.id: SiteOverview(site) for site in self.all()}
+            for site_id, folder in connection.execute("SELECT id, folder FROM sites"):
+                found[site_id].folder = folder and Path(path_text(folder))
+            for site_id, source, number, without_zone, clock, offset in connection.execute(
+                "SELECT site_id, coalesce(time_source, ''), count(*), "
+                "count(clock) - count(utc_offset), min(clock), utc_offset "
+                "FROM recordings WHERE state != 'changed' GROUP BY 1, 2"
+            ):
+                overview = found[site_id]
+                overview.time_sources[source] = number
+                overview.without_zone += without_zone
+                first = overview.first_clock
+                if clock is not None and (first is None or clock < first):
+                    overview.first_clock, overview.first_offset = clock, offset
+        return list(found.values())
+
+    def folders(self) -> set[str]:
+        """The folders that have a site of their own."""
+        rows = self._database.rows("SELECT folder FROM sites WHERE folder IS NOT NULL")
+        return {path_text(folder) for (folder,) in rows}
 
     def get(self, site_id: int) -> Site:
         sql = f"SELECT {_COLUMNS} FROM sites WHERE id = ?"
@@ -88,6 +144,22 @@ class Sites:
                 f"UPDATE sites SET ({_COLUMNS}) = (?1, ?2, ?3, ?4, ?5, ?6) WHERE id = ?1",
                 astuple(site),
             )
+
+    def save(self, sites: list[Site]) -> None:
+        """All or nothing. Sites given one name become one, with the first one's settings."""
+        kept: dict[str, Site] = {}
+        with self._database.write() as connection:
+            for site in sites:
+                into = kept.setdefault(site.name.strip(), site)
+                if into is site:  # out of the way for now, in case two names are being swapped
+                    sql = "UPDATE sites SET name = ' ' || id WHERE id = ?"
+                else:
+                    moving = "UPDATE recordings SET site_id = ? WHERE site_id = ?"
+                    connection.execute(moving, (into.id, site.id))
+                    sql = "DELETE FROM sites WHERE id = ?"
+                connection.execute(sql, (site.id,))
+            for site in kept.values():
+                self.update(site)
 
     def _id_of(self, name: str) -> int:
         return self._database.value("SELECT id FROM sites WHERE name = ?", name)

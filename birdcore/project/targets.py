@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from birdcore.errors import BirdcoreError
-from birdcore.project.database import Database
+from birdcore.project.storage.database import Database
 
 BIRD = "bird"
 LONGEST_NAME = 80

@@ -9,10 +9,12 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from birdcore.audio.clips import CLIP_SECONDS
-from birdcore.results import drawing, metrics
-from birdcore.results.canvas import Chart, Ink, NothingToShow
+from birdcore.results import metrics
+from birdcore.results.charts import drawing
+from birdcore.results.charts.canvas import Chart, Ink
+from birdcore.results.empty import NothingToShow
 from birdcore.results.interval import Interval
-from birdcore.results.summary import as_json
+from birdcore.results.validation.summary import as_json
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

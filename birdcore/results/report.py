@@ -7,14 +7,14 @@ from dataclasses import dataclass
 from datetime import date
 
 from birdcore.files import resource
-from birdcore.project.columns import storable
-from birdcore.project.equipment import Equipment
 from birdcore.project.problems import Problem
+from birdcore.project.recording import Equipment
 from birdcore.project.sites import Site
-from birdcore.results.activity import position_of
-from birdcore.results.activity_charts import duration
-from birdcore.results.canvas import Chart
-from birdcore.results.summary import Estimates
+from birdcore.project.storage.columns import storable
+from birdcore.results.activity.tallies import position_of
+from birdcore.results.charts.activity import duration
+from birdcore.results.charts.canvas import Chart
+from birdcore.results.validation.summary import Estimates
 from birdcore.wording import counted
 
 MOST_PROBLEMS_SHOWN = 100

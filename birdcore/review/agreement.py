@@ -8,13 +8,10 @@ from itertools import combinations
 
 import numpy as np
 
-from birdcore.project.actions import IN_FORCE
 from birdcore.project.clips import ClipIndex
-from birdcore.project.columns import ID_LIST, id_list
 from birdcore.project.label import Label
 from birdcore.project.project import Project
 from birdcore.project.targets import BIRD
-from birdcore.review.blind import own_labels
 from birdcore.review.orders import Order
 
 Opinions = dict[str, Label]  # by annotator
@@ -66,6 +63,15 @@ def conflicts(
     return {clip: opinions[clip] for clip in sorted(undecided)}
 
 
+def own_labels(index: ClipIndex, annotator: str) -> np.ndarray:
+    """Like `index.label`, from one person's latest verdicts alone, second opinions included."""
+    clip_ids, codes = index.project.labels.latest_by(annotator, index.target)
+    listed = index.contains(clip_ids)
+    labels = np.full(len(index), Label.NONE, np.int8)
+    labels[index.rows(clip_ids[listed])] = codes[listed]
+    return labels
+
+
 def awaiting_opinion(index: ClipIndex, annotator: str) -> list[int]:
     """The clips that only others have labelled, shuffled so that their order tells nothing."""
     waiting = (index.label != Label.NONE) & (own_labels(index, annotator) == Label.NONE)
@@ -76,17 +82,12 @@ def _opinions(
     project: Project, target: str, among: Iterable[int] | None = None
 ) -> tuple[dict[int, Opinions], set[int]]:
     """Each annotator's latest verdict on clips labelled more than once, and the open disputes."""
-    repeated = "(SELECT clip_id FROM labels GROUP BY clip_id HAVING count(*) > 1)"
-    clips, parameters = (repeated, []) if among is None else (ID_LIST, [id_list(among)])
-    rows = project.database.rows(
-        "SELECT clip_id, annotator, label, queue, opinion FROM labels "
-        f"WHERE target_id = ? AND {IN_FORCE} AND clip_id IN {clips} ORDER BY id",
-        *(project.targets.get(target).id, *parameters),
-    )
     opinions: dict[int, Opinions] = defaultdict(dict)
     undecided: set[int] = set()
     standing: dict[int, int] = {}
-    for clip, annotator, label, queue, is_opinion in rows:
+    for clip, label, _, annotator, queue, _, is_opinion, *_ in project.labels.repeated(
+        target, among
+    ):
         if not is_opinion:
             standing[clip] = label
         if queue == Order.CONFLICTS and not is_opinion and len(opinions[clip]) > 1:

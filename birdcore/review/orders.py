@@ -14,3 +14,15 @@ class Order(StrEnum):
     UNSURE = "unsure"
     CONFLICTS = "conflicts"
     VALIDATION = "validation"
+
+
+QUEUE_TITLES = {
+    Order.TIME: "All clips, in time order",
+    Order.UNCERTAIN: "Most uncertain",
+    Order.LIKELY: "Most likely",
+    Order.DISAGREE: "Model disagrees with my label",
+    Order.RANDOM: "Random",
+    Order.UNSURE: "Marked unsure",
+    Order.CONFLICTS: "Annotators disagree",
+    Order.VALIDATION: "Validation sample",
+}

@@ -8,7 +8,7 @@ from numpy.random import Generator
 from birdcore.features.logmel import relative_log
 from birdcore.features.model_input import SILENCE, windows_of, with_foreground
 from birdcore.training.examples import Examples
-from birdcore.training.synthesis import log_uniform, smooth_noise
+from birdcore.training.scenes.synthesis import log_uniform, smooth_noise
 
 Batch = tuple[np.ndarray, np.ndarray]
 

@@ -26,7 +26,8 @@ class Checkpoint:
             return
         with (
             suppress(OSError, EOFError, ValueError, zipfile.BadZipFile),
-            np.load(self._path, allow_pickle=False) as stored,
+            self._path.open("rb") as file,  # NumPy leaves a damaged archive open
+            np.load(file, allow_pickle=False) as stored,
         ):
             values = list(stored.values())
             if [value.shape for value in values] == [tuple(v.shape) for v in self._variables]:

@@ -18,8 +18,8 @@ from birdcore.training.checkpoint import Checkpoint
 from birdcore.training.examples import Examples
 from birdcore.training.packing import unpack
 from birdcore.training.plan import BATCH, Plan
-from birdcore.training.scenes import Scenes, SceneSettings
-from birdcore.training.sounds import made_up_sounds
+from birdcore.training.scenes.mixing import Scenes, SceneSettings
+from birdcore.training.scenes.sounds import made_up_sounds
 
 # Called after each step with the steps done and that step's loss.
 OnStep = Callable[[int, float], None]

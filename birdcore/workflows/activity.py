@@ -3,10 +3,9 @@
 import numpy as np
 
 from birdcore.project.clips import ClipIndex
-from birdcore.project.equipment import located_sites
 from birdcore.project.label import Label
 from birdcore.project.project import Project
-from birdcore.results.activity import Activity
+from birdcore.results.activity.tallies import Activity
 
 
 def activity_of(project: Project, index: ClipIndex, *, confirmed_only: bool = False) -> Activity:
@@ -24,6 +23,6 @@ def activity_of(project: Project, index: ClipIndex, *, confirmed_only: bool = Fa
         index.local[rows],
         index.effort[rows],
         (index.label if confirmed_only else verdict)[rows] == Label.PRESENT,
-        {site.id: site for site in located_sites(project) if site.id in in_use},
+        {site.id: site for site in project.sites.located() if site.id in in_use},
         unscored=int(np.count_nonzero(verdict == Label.NONE)),
     )

@@ -8,7 +8,7 @@ from threading import Event
 from birdcore.progress import Progress, Update
 from birdcore.project.project import Project
 from birdcore.project.recording import Recording
-from birdcore.workflows.scan import STAGE, ScanSummary, scan
+from birdcore.workflows.scan.folders import STAGE, ScanSummary, scan
 from birdcore.workflows.score import score_project
 
 _POLL_SECONDS = 0.2

@@ -11,13 +11,13 @@ import soundfile
 
 from birdcore.files import replacing
 from birdcore.progress import Progress
-from birdcore.project.equipment import SYNTHETIC
 from birdcore.project.project import Project
-from birdcore.training.synthetic_birds import bird_call
-from birdcore.training.synthetic_others import other_sound
-from birdcore.workflows.export_places import explaining_write_errors
-from birdcore.workflows.opening import projects_folder
-from birdcore.workflows.scan import scan
+from birdcore.project.settings import SYNTHETIC
+from birdcore.training.scenes.birds import bird_call
+from birdcore.training.scenes.others import other_sound
+from birdcore.workflows.places import explaining_write_errors
+from birdcore.workflows.scan.folders import scan
+from birdcore.workflows.scan.opening import projects_folder
 
 NAME = "Demo (synthetic sounds)"
 RATE = 16_000

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from birdcore.errors import BirdcoreError
 from birdcore.project.clips import ClipIndex
 from birdcore.project.project import Project
-from birdcore.results.summary import MARGINS, Estimates, summarise
+from birdcore.results.validation.summary import MARGINS, Estimates, summarise
 from birdcore.workflows.validation import validation_of
 
 

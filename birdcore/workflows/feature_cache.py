@@ -127,10 +127,6 @@ class FeatureCache:
                     Path(path).unlink()
 
 
-def clear_cache(project: "Project") -> None:
-    shutil.rmtree(project.cache_folder, ignore_errors=True)
-
-
 def forget_recording(project: "Project", recording: "Recording") -> None:
     for folder in project.cache_folder.glob("*"):
         for first in range(recording.clip_count):

@@ -11,7 +11,7 @@ from birdcore.features.model_input import model_input
 from birdcore.project.models import StoredModel
 from birdcore.project.project import Project
 from birdcore.project.targets import BIRD
-from birdcore.workflows.export_places import check_destination, explaining_write_errors
+from birdcore.workflows.places import check_destination, explaining_write_errors
 
 _TRIAL_RATE = 48_000
 

@@ -14,7 +14,7 @@ from threadpoolctl import threadpool_limits
 
 from birdcore.progress import Progress
 
-Job = TypeVar("Job")
+Work = TypeVar("Work")
 Result = TypeVar("Result")
 
 # More than this would wait for the disk, and each takes memory.
@@ -24,13 +24,13 @@ _CANCEL_CHECK_SECONDS = 0.1
 
 
 @dataclass(frozen=True)
-class Pool(Generic[Job, Result]):
-    submit: Callable[[Job], "Future[Result]"]
+class Pool(Generic[Work, Result]):
+    submit: Callable[[Work], "Future[Result]"]
     workers: Callable[[], int]  # a cluster's can change
 
-    def map(self, jobs: Iterable[Job], progress: Progress) -> Iterator[tuple[Job, Result]]:
+    def map(self, jobs: Iterable[Work], progress: Progress) -> Iterator[tuple[Work, Result]]:
         """Results in the order of `jobs`, which is consumed only a little ahead of them."""
-        running: deque[tuple[Job, Future[Result]]] = deque()
+        running: deque[tuple[Work, Future[Result]]] = deque()
         for job in jobs:
             running.append((job, self.submit(job)))
             while len(running) >= max(self.workers(), 1) * _JOBS_AHEAD_PER_WORKER:
@@ -39,7 +39,7 @@ class Pool(Generic[Job, Result]):
             yield _finished(*running.popleft(), progress)
 
 
-def _finished(job: Job, future: "Future[Result]", progress: Progress) -> tuple[Job, Result]:
+def _finished(job: Work, future: "Future[Result]", progress: Progress) -> tuple[Work, Result]:
     while not future.done():
         progress.check()
         with suppress(TimeoutError):
@@ -62,14 +62,14 @@ def tuned_for_clips() -> AbstractContextManager[object]:
 
 @contextmanager
 def thread_pool(
-    make_worker: Callable[[], AbstractContextManager[Callable[[Job], Result]]],
+    make_worker: Callable[[], AbstractContextManager[Callable[[Work], Result]]],
     workers: int | None,
-) -> Iterator[Pool[Job, Result]]:
+) -> Iterator[Pool[Work, Result]]:
     """Each thread runs its jobs through a worker of its own, which is closed at the end."""
     count = workers or default_workers()
     mine = local()
 
-    def run(job: Job) -> Result:
+    def run(job: Work) -> Result:
         if not hasattr(mine, "worker"):
             mine.worker = to_close.enter_context(make_worker())
         return mine.worker(job)

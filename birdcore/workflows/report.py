@@ -13,20 +13,21 @@ from birdcore.errors import BirdcoreError
 from birdcore.formats.csv_writer import save_csv
 from birdcore.progress import Progress
 from birdcore.project.clips import ClipIndex
-from birdcore.project.equipment import SYNTHETIC, equipment, located_sites
 from birdcore.project.label import Label
 from birdcore.project.project import Project
+from birdcore.project.settings import SYNTHETIC
 from birdcore.project.zones import DAY
-from birdcore.results.activity_charts import ACTIVITY_CHARTS
-from birdcore.results.canvas import Chart, NothingToShow, figure_files
+from birdcore.results.activity.history import save_detection_history
+from birdcore.results.activity.sun import HOUR, as_date
 from birdcore.results.cards import card_lines
-from birdcore.results.estimate_charts import presence_by_site, threshold_curves
-from birdcore.results.history import save_detection_history
+from birdcore.results.charts.activity import ACTIVITY_CHARTS
+from birdcore.results.charts.canvas import Chart, figure_files
+from birdcore.results.charts.estimates import presence_by_site, threshold_curves
+from birdcore.results.empty import NothingToShow
 from birdcore.results.report import Drawn, Report, SiteEffort, report_html
-from birdcore.results.sun import HOUR, as_date
 from birdcore.workflows.activity import activity_of
 from birdcore.workflows.estimate import estimate
-from birdcore.workflows.export_places import check_destination, explaining_write_errors, filling
+from birdcore.workflows.places import check_destination, explaining_write_errors, filling
 from birdcore.workflows.validation import validation_of
 
 REPORT = "report.html"
@@ -65,7 +66,7 @@ def save_report(
         made=date.today(),
         synthetic=project.settings.get(SYNTHETIC, False),
         effort=list(_effort(project, index)),
-        equipment=equipment(project),
+        equipment=project.recordings.equipment(),
         unscored=int(np.isnan(index.probability).sum()),
         card=card_lines(model) if model else [],
         estimates=estimates,
@@ -119,7 +120,7 @@ def _write_figure(chart: Chart, folder: Path) -> bytes:
 
 
 def _effort(project: Project, index: ClipIndex) -> Iterator[SiteEffort]:
-    sites = located_sites(project)
+    sites = project.sites.located()
     per_site = partial(np.bincount, minlength=max(site.id for site in sites) + 1)
     recordings = per_site(index.site_id[np.diff(index.recording_id, prepend=-1) != 0])
     hours = per_site(index.site_id, index.effort) / HOUR

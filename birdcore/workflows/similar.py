@@ -7,7 +7,7 @@ from birdcore.detection.scorer import Scorer
 from birdcore.errors import BirdcoreError
 from birdcore.features.logmel import band_centres
 from birdcore.features.model_input import model_input
-from birdcore.project.boxes import Box
+from birdcore.project.annotations.boxes import Box
 from birdcore.project.clips import ClipIndex
 from birdcore.review.similar import rank_by_likeness
 from birdcore.workflows.recording_audio import open_recording

@@ -8,10 +8,8 @@ from birdcore.errors import BirdcoreError
 from birdcore.project.clips import ClipIndex
 from birdcore.project.label import Label
 from birdcore.project.project import Project
-from birdcore.project.sample_labels import labelled_for_sample
-from birdcore.results.sample import sample_of, store_draw
-from birdcore.results.sampling import default_size, enlarged
-from birdcore.results.validation import Validation
+from birdcore.results.validation.answers import Validation
+from birdcore.results.validation.sample import default_size, enlarged, sample_of, store_draw
 
 
 def validation_of(project: Project, index: ClipIndex) -> Validation:
@@ -23,7 +21,7 @@ def validation_of(project: Project, index: ClipIndex) -> Validation:
         index.site_id.copy(),
         index.probability.copy(),
         index.label.copy(),
-        labelled_for_sample(project, index.target, sample.clip_ids),
+        project.labels.given_for_sample(sample.clip_ids, index.target),
     )
 
 

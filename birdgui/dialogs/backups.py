@@ -4,10 +4,11 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QProgressBar, QVBoxLayout, QWidget
 
-from birdcore.project import backups
-from birdgui.jobs import Jobs
-from birdgui.messages import explain, plain_label
-from birdgui.theme import styled
+from birdcore.project.storage import backups
+from birdgui.failures import explain
+from birdgui.session.jobs import Jobs
+from birdgui.widgets.messages import plain_label
+from birdgui.widgets.theme import styled
 
 
 def run(folder: Path, parent: QWidget | None) -> bool:

@@ -19,8 +19,8 @@ from birdcore.project.label import Label
 from birdcore.wording import counted
 from birdcore.workflows.exporting import Exported, ExportFormat, export
 from birdgui.dialogs.working import WorkingDialog
-from birdgui.messages import plain_label, tell
-from birdgui.session import Session
+from birdgui.session.session import Session
+from birdgui.widgets.messages import plain_label, tell
 
 MOST_REASONS_SHOWN = 8
 
@@ -48,10 +48,6 @@ CHOICES = {
         "&Kaggle", "The model's probability per recording, as a submission.", "submission.csv"
     ),
 }
-
-
-def run(session: Session, parent: QWidget | None, clip_ids: Sequence[int] | None = None) -> None:
-    ExportDialog(session, parent, clip_ids).open()
 
 
 class ExportDialog(WorkingDialog):

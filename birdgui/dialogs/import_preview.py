@@ -21,11 +21,11 @@ from PySide6.QtWidgets import (
 from birdcore.formats.meanings import Meaning
 from birdcore.formats.records import Unused
 from birdcore.project.label import Label
-from birdcore.workflows.import_merging import Conflict
-from birdcore.workflows.import_names import Miss
 from birdcore.workflows.importing import ImportPlan
-from birdgui.messages import button_text, plain_label, tooltip
-from birdgui.wording import marked_title, position
+from birdcore.workflows.importing.merging import Conflict
+from birdcore.workflows.importing.names import Miss
+from birdgui.widgets.messages import button_text, plain_label, tooltip
+from birdgui.widgets.wording import marked_title, position
 
 MOST_CANDIDATES = 25
 
@@ -59,7 +59,7 @@ class _Rows(QAbstractTableModel):
         return text if role == Qt.ItemDataRole.DisplayRole else tooltip(text)
 
 
-class Listing(QWidget):
+class PreviewTab(QWidget):
     """One tab: a hint, a table, and room for buttons that act on its selected rows."""
 
     def __init__(self, title: str, hint: str, widths: dict[str, int]) -> None:
@@ -119,7 +119,7 @@ class ImportPreview(QTabWidget):
             Meaning.UNSURE: marked_title(Label.UNSURE, target),
             Meaning.OTHER: "Something else",
         }
-        self.words = Listing(
+        self.words = PreviewTab(
             "Words",
             "Check what each word is taken to mean. “Something else”, such as rain, "
             "keeps its box but labels no clip.",
@@ -129,7 +129,7 @@ class ImportPreview(QTabWidget):
         self.meaning_buttons = {one: self.words.add_button(self._titles[one]) for one in Meaning}
         for meaning, button in self.meaning_buttons.items():
             button.clicked.connect(partial(self._choose_meaning, meaning))
-        self.misses = Listing(
+        self.misses = PreviewTab(
             "Not matched",
             "These rows are left out, unless you say which recording they are about. "
             "If the recordings are not in this project yet, add their folder first.",
@@ -138,13 +138,13 @@ class ImportPreview(QTabWidget):
         self.candidates = QMenu(self)
         self.candidates.aboutToShow.connect(self._offer_candidates)
         self.misses.add_button("Choose its recording").setMenu(self.candidates)
-        self.conflicts = Listing(
+        self.conflicts = PreviewTab(
             "Conflicts",
             "These clips keep the label that they have. The other verdict is put on record, "
             "and you can decide between the two afterwards.",
             {"Recording": 0, "At": 70, "Keeps": 110, "In the file": 110, "By": 120},
         )
-        self.unusable = Listing(
+        self.unusable = PreviewTab(
             "Cannot be used",
             "These are left out. The rest can be imported.",
             {"File": 150, "Row": 55, "Why": 0},

@@ -26,8 +26,8 @@ from birdcore.workflows.import_options import ImportOptions
 from birdcore.workflows.importing import ImportPlan, apply_import, import_labels, plan_import
 from birdgui.dialogs.import_preview import ImportPreview
 from birdgui.dialogs.working import WorkingDialog
-from birdgui.messages import plain_label
-from birdgui.session import Session
+from birdgui.session.session import Session
+from birdgui.widgets.messages import plain_label
 
 AUTOMATIC = "Automatic"
 INTRODUCTION = (
@@ -36,13 +36,6 @@ INTRODUCTION = (
     "Or choose a folder of such files, or of recordings sorted into “bird” and “no bird”.\n\n"
     "You will see what would change before anything does."
 )
-
-
-def run(session: Session, parent: QWidget | None, paths: Sequence[Path] | None = None) -> None:
-    dialog = ImportDialog(session, parent)
-    dialog.open()
-    if paths:
-        dialog.choose(paths)
 
 
 class ImportDialog(WorkingDialog):

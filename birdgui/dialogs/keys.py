@@ -15,7 +15,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from birdgui.messages import plain_label
+from birdgui.widgets.messages import plain_label
 
 COLUMNS = 4
 MOUSE = [

@@ -24,11 +24,11 @@ from birdcore.audio.errors import UnknownRate
 from birdcore.audio.source import HIGHEST_RATE, LOWEST_RATE
 from birdcore.project.problems import Problem, ProblemKind
 from birdcore.wording import counted
-from birdcore.workflows.problem_list import save_problems
-from birdcore.workflows.scan import scan
-from birdgui.dialogs import relink
-from birdgui.messages import plain_label, tooltip
-from birdgui.session import Session
+from birdcore.workflows.exporting.problems import save_problems
+from birdcore.workflows.scan.folders import scan
+from birdgui.dialogs.relink import RelinkDialog
+from birdgui.session.session import Session
+from birdgui.widgets.messages import plain_label, tooltip
 
 KINDS = {
     ProblemKind.UNREADABLE: "Not usable",
@@ -38,10 +38,6 @@ KINDS = {
     ProblemKind.DUPLICATE: "Duplicate",
 }
 COLUMNS = {"File": 250, "Folder": 130, "Kind": 100, "What happened": 0}  # and their widths
-
-
-def run(session: Session, parent: QWidget | None) -> None:
-    ProblemsDialog(session, parent).open()
 
 
 class ProblemsModel(QAbstractTableModel):
@@ -102,7 +98,7 @@ class ProblemsDialog(QDialog):
         top.addWidget(self.search)
         self.reveal = self._button("Show the &folder", self._reveal)
         self.again = self._button("Check &again", lambda: session.scan())
-        self.relink = self._button("&Relink…", lambda: relink.run(session, self))
+        self.relink = self._button("&Relink…", lambda: RelinkDialog(session, self).open())
         self.set_rate = self._button("Set sa&mple rate…", self._ask_rate)
         self.save = self._button("&Save the list…", self._save)
         self._buttons.addStretch()

@@ -4,14 +4,10 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QFileDialog, QWidget
 
-from birdcore.workflows.relink import RelinkSummary, relink
+from birdcore.workflows.scan.relink import RelinkSummary, relink
 from birdgui.dialogs.working import WorkingDialog
-from birdgui.messages import plain_label
-from birdgui.session import Session
-
-
-def run(session: Session, parent: QWidget | None) -> None:
-    RelinkDialog(session, parent).open()
+from birdgui.session.session import Session
+from birdgui.widgets.messages import plain_label
 
 
 class RelinkDialog(WorkingDialog):

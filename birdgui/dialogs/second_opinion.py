@@ -21,8 +21,8 @@ from birdcore.workflows.exporting import ExportFormat
 from birdgui.dialogs.exporting import ExportDialog
 from birdgui.dialogs.importing import ImportDialog
 from birdgui.dialogs.working import WorkingDialog
-from birdgui.messages import plain_label
-from birdgui.session import Session
+from birdgui.session.session import Session
+from birdgui.widgets.messages import plain_label
 
 COLUMNS = ("Annotators", "Clips in common", "Same label", "Cohen's kappa")
 HOW = (
@@ -31,10 +31,6 @@ HOW = (
     "type their name here and check your labels blind."
 )
 NO_PAIRS = "No clip has been labelled by two people yet."
-
-
-def run(session: Session, parent: QWidget | None) -> None:
-    SecondOpinionDialog(session, parent).open()
 
 
 class SecondOpinionDialog(WorkingDialog):

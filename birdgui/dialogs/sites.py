@@ -19,13 +19,12 @@ from PySide6.QtWidgets import (
 
 from birdcore.audio.metadata import UNSET_CLOCK
 from birdcore.errors import BirdcoreError
-from birdcore.project.site_overview import SiteOverview, save_sites, site_overviews
-from birdcore.project.sites import Site
+from birdcore.project.sites import Site, SiteOverview
 from birdcore.project.zones import as_datetime, parse_zone
 from birdcore.wording import counted
 from birdgui.dialogs.working import WorkingDialog
-from birdgui.messages import confirm, plain_label
-from birdgui.session import Session
+from birdgui.session.session import Session
+from birdgui.widgets.messages import confirm, plain_label
 
 UNITS = {"hours": 3600, "minutes": 60, "seconds": 1}
 SOURCES = {
@@ -34,10 +33,6 @@ SOURCES = {
     "file name": "time from the file name",
 }
 LARGEST_CORRECTION = 876_000  # a century in hours
-
-
-def run(session: Session, parent: QWidget | None) -> None:
-    SitesDialog(session, parent).open()
 
 
 class SitesDialog(WorkingDialog):
@@ -76,7 +71,7 @@ class SitesDialog(WorkingDialog):
         self.correction.valueChanged.connect(self._take_edits)
         self.unit.currentIndexChanged.connect(self._take_edits)
         project = session.project
-        self.work(lambda _: (site_overviews(project), _zone_names()), self._loaded)
+        self.work(lambda _: (project.sites.overviews(), _zone_names()), self._loaded)
 
     def _lay_out(self) -> QWidget:
         panel = QWidget(enabled=False)
@@ -175,7 +170,7 @@ class SitesDialog(WorkingDialog):
             return
         changed = [site for site in sites if site != was[site.id] or site.name in shared]
         session = self.session
-        self.finish_with(lambda _: save_sites(session.project, changed), lambda _: session.reload())
+        self.finish_with(lambda _: session.project.sites.save(changed), lambda _: session.reload())
 
 
 def _beside(wide: QWidget, narrow: QWidget) -> QHBoxLayout:

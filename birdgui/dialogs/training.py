@@ -14,7 +14,7 @@ from PySide6.QtWidgets import (
 )
 
 from birdcore.training.plan import ARCHITECTURES
-from birdgui.messages import named, plain_label
+from birdgui.widgets.messages import named, plain_label
 
 ABOUT = {
     "default": "Small and quick, and made to hold on new recorders. The one to use.",

@@ -15,11 +15,12 @@ from PySide6.QtWidgets import (
 )
 
 from birdcore.progress import Progress, Update
-from birdgui.jobs import Job, OnDone
-from birdgui.messages import explain, plain_label
-from birdgui.session import Session
-from birdgui.theme import styled
-from birdgui.wording import time_left
+from birdgui.failures import explain
+from birdgui.session.jobs import Job, OnDone
+from birdgui.session.session import Session
+from birdgui.widgets.messages import plain_label
+from birdgui.widgets.theme import styled
+from birdgui.widgets.wording import time_left
 
 Work = Callable[[Progress], Any]
 

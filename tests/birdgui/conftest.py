@@ -8,11 +8,11 @@ from PySide6.QtCore import QCoreApplication, QEvent
 
 from birdcore.project.project import Project
 from birdcore.workflows.add import add_folders
-from birdgui import theme
-from birdgui.messages import is_expected
+from birdgui.failures import is_expected
 from birdgui.preferences import Preferences
-from birdgui.session import Session
-from birdgui.watcher import load
+from birdgui.session.session import Session
+from birdgui.session.watcher import load
+from birdgui.widgets import theme
 from tests.support.keys import press
 from tests.support.speaker import RecordingSpeaker
 from tests.support.survey import write_small_survey
@@ -103,7 +103,7 @@ def session(open_session, project_folder):
 @pytest.fixture
 def open_window(qtbot, settle):
     """Open the real window, on a project or a folder of audio, and wait until it is scored."""
-    from birdgui.window import MainWindow
+    from birdgui.shell.window import MainWindow
 
     windows, faults = [], []
 

@@ -8,6 +8,6 @@ def training_processes():
     found = []
     for child in psutil.Process().children():
         with suppress(psutil.NoSuchProcess):
-            if "birdcore.training.child" in child.cmdline():
+            if "birdcore.training.process.child" in child.cmdline():
                 found.append(child)
     return found

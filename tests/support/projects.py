@@ -3,9 +3,11 @@
 import numpy as np
 
 from benchmarks.projects import made_up_project, new_recording, unit_embeddings
+from birdcore.project.project import Project
 from birdcore.project.scores import RecordingScores
 
 __all__ = ["made_up_project", "new_recording", "scored_recording", "unit_embeddings"]
+DISPOSABLE = {"counters", "sqlite_sequence", "scores", "embeddings", "problems", "settings"}
 
 
 def scored_recording(project, name, probabilities, embeddings=None, **fields):
@@ -17,3 +19,15 @@ def scored_recording(project, name, probabilities, embeddings=None, **fields):
     scores = RecordingScores(recording.id, np.array(probabilities), vectors)
     project.scores.put(project.models.active().id, [scores])
     return recording
+
+
+def whole_project(folder):
+    """Every row of every table, and every model file, less only what is named as disposable."""
+    with Project.open(folder) as project:
+        tables = project.database.rows("SELECT name FROM sqlite_master WHERE type = 'table'")
+        found = {
+            name: project.database.rows(f"SELECT * FROM {name}")
+            for (name,) in tables
+            if name not in DISPOSABLE
+        }
+    return found | {path.name: path.read_bytes() for path in (folder / "models").glob("*")}

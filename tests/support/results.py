@@ -9,7 +9,7 @@ from birdcore.detection.model import shipped_model
 from birdcore.project.clips import ClipIndex
 from birdcore.project.label import Label, Verdict
 from birdcore.project.project import Project
-from birdcore.training.synthetic_birds import bird_call
+from birdcore.training.scenes.birds import bird_call
 from birdcore.workflows.add import add_folders
 from tests.support.sounds import RATE, write_recording
 

@@ -105,3 +105,7 @@ def stored_scores(project):
     """The probabilities of each scored recording, by file name."""
     rows = project.database.rows("SELECT recording_id, probabilities FROM scores ORDER BY 1")
     return {project.recordings.get(n).path.name: np.frombuffer(raw, "<f4") for n, raw in rows}
+
+
+def wamd(*fields):
+    return b"".join(struct.pack("<HI", key, len(text)) + text for key, text in fields)

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from birdcore.training.synthetic_birds import bird_call
+from birdcore.training.scenes.birds import bird_call
 from tests.support.sounds import write_recording
 
 RATE = 22_050

@@ -3,6 +3,7 @@
 import random
 import tracemalloc
 from contextlib import suppress
+from datetime import timedelta
 from pathlib import Path
 
 import numpy as np
@@ -21,6 +22,7 @@ from tests.support.sounds import (
     chunk,
     silence_marker,
     sound,
+    wamd,
     wav_bytes,
     write_recording,
 )
@@ -95,11 +97,30 @@ def test_a_known_beginning_and_then_rubbish_is_refused(tmp_path, magic, rubbish)
     assert not use(tmp_path / "a.wav")
 
 
-@given(
-    st.dictionaries(st.sampled_from([b"guan", b"wamd", b"bext", b"ICMT", b"IART"]), st.binary()),
-    st.text("0123456789_-+TZ .$[]٣", max_size=30),
-)
-def test_any_metadata_gives_a_possible_answer_or_none(tags, stem):
-    told = read_metadata(Path(f"{stem}x.wav"), tags)
-    assert told.start is None or 1980 < told.start.year < 2100
-    assert told.position is None or abs(told.position[0]) <= 90
+VALID_METADATA = [
+    {b"guan": b"Timestamp: 2024-05-01T05:30:00+01:00\nLoc Position: 51.5 -0.25"},
+    {b"wamd": wamd((5, b"2021-06-01 04:00:00-05:00"), (6, b"WGS84,33.5,S,70.25,W"))},
+    {b"bext": bytes(320) + b"2024-05-0105:30:00"},
+    {b"ICMT": b"Recorded at 05:30:00 01/05/2024 (UTC+5:30) by AudioMoth 0123456789ABCDEF"},
+    {b"name": b"20240501T053000+1000_REC [-27.4821 153.0131]"},
+]
+
+
+@pytest.mark.parametrize("valid", VALID_METADATA, ids=lambda tags: next(iter(tags)).decode())
+def test_damaged_metadata_gives_a_possible_answer_or_none(valid):
+    [(name, original)] = valid.items()
+    rng, times, positions = random.Random(name), set(), set()
+    for _ in range(1500):
+        content = bytearray(original)
+        for _ in range(rng.randint(1, 3)):
+            place = -rng.randint(1, min(len(content), 70))
+            content[place] = rng.choice(b"0123456789" * 3 + b"-+:.,eZT \xff\n")
+        stem = content.decode("latin-1") if name == b"name" else "a"
+        told = read_metadata(Path(f"{stem}.wav"), {name: bytes(content)})
+        times.add(told.start)
+        positions.add(told.position)
+    times, positions = times - {None}, positions - {None}
+    assert len(times) > 50 and (len(positions) > 50 or name in (b"bext", b"ICMT"))
+    assert all(1980 < time.year < 2100 for time in times)
+    assert all(abs((time.utcoffset() or timedelta()).total_seconds()) < 15 * 3600 for time in times)
+    assert all(abs(north) <= 90 and abs(east) <= 180 for north, east in positions)

@@ -1,18 +1,14 @@
-import struct
 from pathlib import Path
 
 import pytest
 
 from birdcore.audio.metadata import UNSET_CLOCK, read_metadata
+from tests.support.sounds import wamd
 
 
 def start_of(name="a.wav", **tags):
     start = read_metadata(Path(name), {key.encode(): raw for key, raw in tags.items()}).start
     return start and start.isoformat()
-
-
-def wamd(*fields):
-    return b"".join(struct.pack("<HI", key, len(text)) + text for key, text in fields)
 
 
 @pytest.mark.parametrize(

@@ -9,8 +9,8 @@ from birdcore.detection.model import shipped_model
 from birdcore.detection.scorer import Scorer
 from birdcore.features.model_input import model_input
 from birdcore.features.settings import DEFAULT
-from birdcore.training.corpus import read_corpus
-from birdcore.training.synthetic_birds import bird_call
+from birdcore.training.scenes.birds import bird_call
+from recipes.corpus import read_corpus
 from recipes.judging import auc_by_source, probabilities
 
 

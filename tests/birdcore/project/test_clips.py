@@ -1,3 +1,4 @@
+from copy import copy
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta, timezone
 from zoneinfo import ZoneInfo
@@ -144,7 +145,7 @@ def test_scores_go_stale_when_another_model_is_activated(project):
     project.scores.put(other.id, [RecordingScores(1, np.zeros(6))])
     index.refresh()
     assert index.stale.tolist() == [False] * 6 + [True] * 66
-    assert project.scores.pending(other.id) == list(range(2, 13))
+    assert list(project.scores.pending(other.id)) == list(range(2, 13))
 
 
 def test_a_changed_file_starts_afresh_and_gets_its_labels_back_with_its_old_content(empty):
@@ -165,3 +166,24 @@ def test_a_file_name_that_is_not_text_is_kept_exactly(empty):
     add(empty, name, fingerprint="print")
     with Project.open(empty.folder) as again:
         assert again.clip(1).recording.relative_path == name
+
+
+def test_another_targets_index_shares_the_table_and_has_its_own_columns(project):
+    birds = ClipIndex(project)
+    project.labels.add([3], Label.PRESENT, target=project.targets.add("owl").name)
+    owls, afresh = birds.for_target("OWL"), ClipIndex(project, "owl")
+    assert owls.local is birds.local and owls.target == "owl"
+    assert (owls.label == afresh.label).all() and np.isnan(owls.probability).all()
+    assert (owls.label[2], birds.label[2]) == (Label.PRESENT, Label.NONE)
+    assert (owls.for_target("bird").probability == birds.probability).all()
+
+
+def test_refreshing_a_copy_leaves_what_another_thread_reads_alone(project):
+    shown = ClipIndex(project)
+    before = shown.label.copy(), shown.probability.copy()
+    project.labels.add([8], Label.UNSURE)
+    project.scores.put(shown.active_model_id, [RecordingScores(2, np.full(6, 0.25))])
+    newer = copy(shown)
+    newer.refresh()
+    assert (newer.label[7], newer.probability[7]) == (Label.UNSURE, 0.25)
+    assert (shown.label == before[0]).all() and (shown.probability == before[1]).all()

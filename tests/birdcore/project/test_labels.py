@@ -5,11 +5,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from birdcore.errors import BirdcoreError
-from birdcore.project.boxes import Box
+from birdcore.project.annotations.boxes import Box
+from birdcore.project.annotations.suggestions import Suggestion
 from birdcore.project.clips import ClipIndex
 from birdcore.project.label import Label, Verdict
 from birdcore.project.project import Project
-from birdcore.project.suggestions import Suggestion
 from tests.support.projects import made_up_project
 
 AWKWARD = "O'Brien\"); DROP TABLE labels;-- <b>é鳥"

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from birdcore.project.boxes import Box
+from birdcore.project.annotations.boxes import Box
 from birdcore.project.clips import ClipIndex
 from birdcore.project.label import Label
 from birdcore.project.recording import State

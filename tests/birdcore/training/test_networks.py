@@ -11,9 +11,8 @@ from birdcore.features.model_input import model_input, network_input
 from birdcore.features.settings import DEFAULT, REFERENCE
 from birdcore.training.examples import Examples, write_examples
 from birdcore.training.plan import Plan
-from birdcore.training.sounds import made_up_sounds
-from birdcore.training.synthetic_birds import bird_call
-from birdcore.training.synthetic_others import other_sound
+from birdcore.training.scenes.birds import bird_call
+from birdcore.training.scenes.others import other_sound
 
 
 def clip(seed, make=bird_call, seconds=10):
@@ -85,27 +84,6 @@ def test_fused_normalisation_trains_as_keras_does():
     for training in (True, True, False):
         outputs = [layer(inputs, training=training) for layer in (ours, theirs)]
         np.testing.assert_allclose(*outputs, atol=2e-3)
-
-
-def test_an_interrupted_recipe_resumes_to_the_same_weights(tmp_path, monkeypatch):
-    from birdcore.training import pretrain
-
-    monkeypatch.setattr(pretrain, "_CHECKPOINT_STEPS", 2)
-    monkeypatch.setattr(pretrain, "_SETTLING_BATCHES", 1)
-    sounds, recipe = made_up_sounds(np.random.default_rng(0), 4, 4), pretrain.Recipe(steps=4)
-
-    def interrupt(step, loss):
-        raise KeyboardInterrupt
-
-    with pytest.raises(KeyboardInterrupt):
-        pretrain.pretrain(sounds, recipe, interrupt, tmp_path)
-    steps = []
-    resumed = pretrain.pretrain(sounds, recipe, lambda step, _: steps.append(step), tmp_path)
-
-    assert steps == [4]
-    whole = pretrain.pretrain(sounds, recipe)
-    for ours, theirs in zip(resumed.get_weights(), whole.get_weights(), strict=True):
-        np.testing.assert_allclose(ours, theirs, atol=1e-4)
 
 
 def test_tuning_on_one_bird_in_fifty_keeps_what_the_parent_knew(tmp_path):

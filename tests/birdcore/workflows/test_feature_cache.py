@@ -7,12 +7,11 @@ from birdcore.audio.reader import open_audio
 from birdcore.detection.model import shipped_model
 from birdcore.features.model_input import model_input
 from birdcore.features.settings import REFERENCE
-from birdcore.project.inventory import forget_scores
 from birdcore.project.project import Project
 from birdcore.workflows.clip_features import clip_features
-from birdcore.workflows.feature_cache import LIMIT_SETTING, clear_cache
+from birdcore.workflows.feature_cache import LIMIT_SETTING
 from birdcore.workflows.parallel import tuned_for_clips
-from birdcore.workflows.scan import scan
+from birdcore.workflows.scan.folders import scan
 from birdcore.workflows.score import score_project
 from tests.support.sounds import stored_scores, write_recording, write_survey
 
@@ -32,7 +31,7 @@ def cached_files(project):
 
 def rescored(project):
     for recording in project.recordings.all():
-        forget_scores(project.database, recording.id)
+        project.scores.forget(recording.id)
     score_project(project)
     return np.concatenate(list(stored_scores(project).values()))
 
@@ -67,7 +66,7 @@ def test_a_damaged_cache_changes_no_result(project, harm):
         damaged = {"truncate": raw[:-9], "zero": raw[:99].ljust(len(raw), b"\0")}
         path.write_bytes(damaged.get(harm, raw[:2000] + b"\x55\x55\x55" + raw[2003:]))
     if harm in ("delete", "block"):
-        clear_cache(project)
+        shutil.rmtree(project.cache_folder, ignore_errors=True)
     if harm == "block":  # as on a full disk, nothing can be written
         project.cache_folder.touch()
     settings = shipped_model().features
@@ -79,7 +78,7 @@ def test_the_cache_can_be_deleted_while_it_is_in_use(project):
     features = {}
     for clip_id, found in clip_features(project, CLIPS, REFERENCE):
         features[clip_id] = found
-        clear_cache(project)
+        shutil.rmtree(project.cache_folder, ignore_errors=True)
     assert_right(project, features, REFERENCE)
 
 

@@ -5,7 +5,7 @@ import pytest
 
 from birdcore.detection.model import shipped_model
 from birdcore.errors import BirdcoreError
-from birdcore.project.boxes import Box
+from birdcore.project.annotations.boxes import Box
 from birdcore.project.clips import ClipIndex
 from birdcore.project.project import Project
 from birdcore.project.scores import RecordingScores

@@ -4,7 +4,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFileDialog
 
 from birdcore.project.project import Project
-from birdcore.workflows.scan import scan
+from birdcore.workflows.scan.folders import scan
 from birdgui.dialogs.relink import RelinkDialog
 from tests.support.sounds import write_survey
 

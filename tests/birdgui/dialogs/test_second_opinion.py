@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QFileDialog, QMessageBox
 from birdcore.project.label import Label
 from birdcore.project.project import Project
 from birdcore.workflows.exporting import export
-from birdcore.workflows.scan import scan
+from birdcore.workflows.scan.folders import scan
 from birdgui.dialogs.exporting import ExportDialog
 from birdgui.dialogs.importing import ImportDialog
 from birdgui.dialogs.second_opinion import NO_PAIRS, SecondOpinionDialog
@@ -27,7 +27,7 @@ def click(window, settle):
 @pytest.fixture
 def open_dialog(window, settle):
     def open_it():
-        window.workspace.run_dialog("second_opinion")
+        window.workspace.second_opinion()
         settle(window.session)
         return next(one for one in window.findChildren(SecondOpinionDialog) if one.isVisible())
 

@@ -2,7 +2,7 @@ import pytest
 from PySide6.QtCore import Qt
 
 from birdcore.project.project import Project
-from birdcore.workflows.scan import scan
+from birdcore.workflows.scan.folders import scan
 from birdgui.dialogs import sites
 from tests.support.sounds import write_recording
 

@@ -1,0 +1,67 @@
+"""Time and frequency regions that a person drew or imported. Each edit appends a version."""
+
+import math
+import time
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+
+from birdcore.errors import BirdcoreError
+from birdcore.project.annotations.actions import IN_FORCE, Actions
+from birdcore.project.storage.columns import storable
+from birdcore.project.storage.database import Database
+
+_COLUMNS = (
+    *("box_id", "recording_id", "start", "stop", "low_hz", "high_hz"),
+    *("tag", "annotator", "time", "deleted"),
+)
+
+
+@dataclass(frozen=True)
+class Box:
+    recording_id: int
+    start: float  # seconds within the recording
+    end: float
+    low_hz: float | None = None  # None for no bound
+    high_hz: float | None = None
+    tag: str = ""
+    annotator: str = ""
+    id: int = 0  # given by `Boxes.add`, and kept through edits
+
+
+class Boxes:
+    def __init__(self, database: Database, actions: Actions) -> None:
+        self._database = database
+        self._actions = actions
+
+    def all(self, recording_id: int | None = None) -> list[Box]:
+        """By recording and start."""
+        where = "" if recording_id is None else f"AND recording_id = {int(recording_id)}"
+        columns = "recording_id, start, stop, low_hz, high_hz, tag, annotator, box_id"
+        rows = self._database.rows(
+            f"SELECT {columns} FROM (SELECT *, max(id) FROM boxes WHERE {IN_FORCE} {where} "
+            "GROUP BY box_id) WHERE NOT deleted ORDER BY recording_id, start, box_id"
+        )
+        return [Box(*row) for row in rows]
+
+    def add(self, boxes: Iterable[Box]) -> list[Box]:
+        """Returns them with their ids."""
+        with self._actions.group("Draw box"):
+            last = self._database.value("SELECT max(box_id) FROM boxes") or 0
+            added = [replace(box, id=number) for number, box in enumerate(boxes, last + 1)]
+            self._actions.record("Draw box", "boxes", _COLUMNS, map(_row, added))
+        return added
+
+    def update(self, box: Box) -> None:
+        self._actions.record("Change box", "boxes", _COLUMNS, [_row(box)])
+
+    def delete(self, box: Box) -> None:
+        self._actions.record("Delete box", "boxes", _COLUMNS, [_row(box, deleted=True)])
+
+
+def _row(box: Box, *, deleted: bool = False) -> tuple:
+    if not (math.isfinite(box.start) and math.isfinite(box.end) and box.start <= box.end):
+        raise BirdcoreError(f"A box cannot run from {box.start} s to {box.end} s.")
+    band = [None if hz is None else float(hz) for hz in (box.low_hz, box.high_hz)]
+    region = (int(box.recording_id), float(box.start), float(box.end), *band)
+    words = (storable(box.tag.strip()), storable(box.annotator))
+    return (box.id, *region, *words, time.time(), deleted)

@@ -1,0 +1,1 @@
+"""The database, its format, its journal and its backups."""

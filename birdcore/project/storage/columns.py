@@ -1,0 +1,38 @@
+"""Python values as the database holds them."""
+
+import json
+from collections.abc import Iterable, Sequence
+from pathlib import PurePath
+
+import numpy as np
+
+# Stands for a list of ids of any length, given as one parameter made by `id_list`.
+ID_LIST = "(SELECT value FROM json_each(?))"
+
+
+def id_list(ids: Iterable[int]) -> str:
+    return json.dumps([int(one) for one in ids])
+
+
+def path_blob(path: PurePath | str) -> bytes:
+    text = path.as_posix() if isinstance(path, PurePath) else path
+    return text.encode(errors="surrogateescape")
+
+
+def path_text(blob: bytes) -> str:
+    return blob.decode(errors="surrogateescape")
+
+
+def storable(text: str) -> str:
+    """Text that quotes a file name can hold bytes that are not characters."""
+    return text.encode(errors="replace").decode()
+
+
+def insert_sql(table: str, columns: Sequence[str], verb: str = "INSERT") -> str:
+    """Columns are always named, so that a later format can add one."""
+    return f"{verb} INTO {table} ({', '.join(columns)}) VALUES ({', '.join('?' * len(columns))})"
+
+
+def numbers(packed: str | None) -> np.ndarray:
+    """Integers from `group_concat`: a million rows as Python tuples would take seconds."""
+    return np.fromstring(packed or "", np.int64, sep=",")

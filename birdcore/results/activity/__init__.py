@@ -1,0 +1,1 @@
+"""Detections per recorded hour, by day, time and site."""

@@ -1,0 +1,1 @@
+"""The random sample, and the estimates that come from it."""

@@ -1,0 +1,1 @@
+"""Augmentation: made-up sounds, and scenes mixed from sounds."""

@@ -1,0 +1,178 @@
+"""The rows of the exports that are CSV: clips, label history, and the two challenge formats."""
+
+import math
+from bisect import bisect_right
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from functools import cache, lru_cache
+from pathlib import Path
+
+import numpy as np
+
+from birdcore.audio.clips import clip_bounds
+from birdcore.errors import BirdcoreError
+from birdcore.formats import history, kaggle
+from birdcore.formats.matching import Matcher
+from birdcore.formats.records import AudioName
+from birdcore.progress import Progress
+from birdcore.project.clips import ClipIndex
+from birdcore.project.label import Label, Verdict
+from birdcore.project.project import Project
+from birdcore.project.recording import Recording
+from birdcore.workflows.places import distinct_names
+
+CLIP_HEADER = (
+    *("path", "start", "end", "site", "recorded_at", "probability", "model", "label"),
+    *("target", "threshold", "verdict", "verdict_by", "recorded_seconds", "tags", "note"),
+)
+_ROWS_AT_ONCE = 5000
+
+Header = Sequence[str]
+Row = Sequence[object]
+
+
+def clip_rows(
+    project: Project, index: ClipIndex, rows: np.ndarray, progress: Progress, *, blind: bool
+) -> Iterator[Row]:
+    """`label` is only ever a person's. `verdict` is that, or else the model's at the threshold."""
+    sites = {site.id: site.name for site in project.sites.all()}
+    models, tags, notes = project.models.names(), project.tags.all(), project.notes.all()
+    words = {int(label): label.word(index.target) for label in Label}
+    for done in range(0, len(rows), _ROWS_AT_ONCE):
+        progress.report("Writing clips", done, len(rows))
+        at = rows[done : done + _ROWS_AT_ONCE]
+        recordings = project.recordings.get_many(np.unique(index.recording_id[at]))
+        paths = {one.id: str(one.path) for one in recordings.values()}
+        probability = np.full(len(at), np.nan) if blind else index.probability[at]
+        columns = (
+            *(index.clip_id[at], index.recording_id[at], index.site_id[at], index.model_id[at]),
+            *(_seconds(edge[at] / index.rate[at]) for edge in (index.start, index.end)),
+            *(_seconds(index.effort[at]), index.label[at], probability.astype(float).round(6)),
+            np.where(blind, Label.NONE, index.model_verdicts(rows=at)),
+        )
+        for time, clip, recording, site, model, start, end, effort, label, score, guess in zip(
+            _times(index.local[at], index.utc[at]),
+            *(column.tolist() for column in columns),
+            strict=True,
+        ):
+            by = "person" if label >= 0 else "model" if guess >= 0 else ""
+            yield (
+                *(paths[recording], start, end, sites[site], time),
+                *(score, models.get(model) if guess >= 0 else "", words[label]),
+                *(index.target, index.threshold, words[label if label >= 0 else guess], by),
+                *(effort, ", ".join(tags.get(clip, ())), notes.get(clip)),
+            )
+
+
+def history_rows(project: Project, progress: Progress) -> Iterator[Row]:
+    """Every target, and also recordings whose file has changed since they were labelled."""
+    recordings = sorted(
+        project.recordings.all(include_changed=True), key=lambda one: one.first_clip
+    )
+    first_clips = [recording.first_clip for recording in recordings]
+    by_id = {recording.id: recording for recording in recordings}
+    bounds = lru_cache(clip_bounds)  # a survey's recordings have few lengths
+
+    def row(recording: Recording, span: Sequence[float | None], verdict: Verdict) -> Row:
+        state = history.OPINION if verdict.opinion else history.GIVEN
+        return (
+            *(str(recording.path), *span, verdict.target),
+            *(verdict.label.word(verdict.target) or history.CLEARED, verdict.annotator),
+            *(history.format_time(verdict.time or 0), verdict.queue),
+            *(history.UNDONE if verdict.undone else state, recording.fingerprint),
+        )
+
+    for done, verdict in enumerate(project.labels.history(undone=True)):
+        if done % _ROWS_AT_ONCE == 0:
+            progress.report("Writing labels")
+        recording = recordings[bisect_right(first_clips, verdict.clip_id) - 1]
+        clips = bounds(recording.frames, recording.rate)
+        start, end = clips[verdict.clip_id - recording.first_clip].tolist()
+        yield row(recording, (start / recording.rate, round(end / recording.rate, 6)), verdict)
+    for recording_id, verdict in project.labels.recording_history():
+        yield row(by_id[recording_id], (None, None), verdict)
+
+
+def dcase_table(
+    project: Project, index: ClipIndex, *, with_model: bool
+) -> tuple[Header, list[Row]]:
+    """A row for each recording that has a verdict: one clip with a bird, or all without."""
+    recordings = project.recordings.all()
+    by_person = _recording_verdicts(index, index.label)
+    for recording_id, label in project.labels.of_recordings(index.target).items():
+        if label is Label.PRESENT:  # clip labels are the finer evidence
+            by_person.setdefault(recording_id, int(label))
+    by_model = _recording_verdicts(index, index.verdicts()) if with_model else {}
+    sites = {site.id: site.name for site in project.sites.all()}
+    names = {one: name.rpartition("/") for one, name in distinct_names(recordings).items()}
+    uses = Counter(item.casefold() for _, _, item in names.values())
+    rows: list[Row] = []
+    for recording in recordings:
+        verdict = by_person.get(recording.id, by_model.get(recording.id))
+        if verdict is not None:
+            folder, _, item = names[recording.id]
+            # The folder tells namesakes apart on import, even if their sites have been renamed.
+            dataset = folder if uses[item.casefold()] > 1 and folder else sites[recording.site_id]
+            source = ("person" if recording.id in by_person else "model",) if with_model else ()
+            rows.append((item, dataset, verdict, *source))
+    return ("itemid", "datasetid", "hasbird", *(("source",) if with_model else ())), rows
+
+
+def kaggle_table(
+    project: Project, index: ClipIndex, sample: Path | None
+) -> tuple[Header, list[Row], list[str]]:
+    """Header, rows, and what is left out. A file's probability is that of its likeliest clip."""
+    ids, starts = np.unique(index.recording_id, return_index=True)
+    highest = np.maximum.reduceat(index.probability, starts).astype(float).round(6)
+    scores = dict(zip(ids.tolist(), highest.tolist(), strict=True))
+    recordings = project.recordings.all()
+    header: Header = kaggle.HEADER
+    if sample:
+        header, items = kaggle.read_sample(sample)
+        matcher = Matcher(recordings)
+        entries = [(item, matcher.match(AudioName(item)).candidates) for item in items]
+        if unknown := [item for item, found in entries if len(found) != 1]:
+            raise BirdcoreError(
+                f"{len(unknown):,} ids in {sample}, such as “{unknown[0]}”, do not name exactly "
+                "one recording of this project."
+            )
+    else:
+        names = distinct_names(recordings)
+        uses = Counter(one.path.stem for one in recordings)
+        entries = [
+            (one.path.stem if uses[one.path.stem] == 1 else names[one.id], [one])
+            for one in recordings
+        ]
+        entries.sort(key=lambda entry: entry[0].rjust(20) if entry[0].isdigit() else entry[0])
+    rows: list[Row] = []
+    left_out = []
+    for item, (recording,) in entries:
+        if math.isnan(score := scores.get(recording.id, math.nan)):
+            left_out.append(f"{recording.path} has not been scored")
+        else:
+            rows.append((item, score))
+    return header, rows, left_out
+
+
+def _recording_verdicts(index: ClipIndex, labels: np.ndarray) -> dict[int, int]:
+    undecided = np.unique(index.recording_id[labels != Label.ABSENT])
+    absent = np.setdiff1d(index.recording_id, undecided)
+    present = np.unique(index.recording_id[labels == Label.PRESENT])
+    return dict.fromkeys(absent.tolist(), 0) | dict.fromkeys(present.tolist(), 1)
+
+
+def _seconds(values: np.ndarray) -> np.ndarray:
+    return values.astype(float).round(6)
+
+
+def _times(local: np.ndarray, utc: np.ndarray) -> Iterator[str]:
+    """ISO 8601 site time, with its offset only where that is known."""
+    clock = np.datetime_as_string(np.floor(local).astype("datetime64[s]"))
+    for time, minutes in zip(clock.tolist(), np.round((local - utc) / 60).tolist(), strict=True):
+        yield "" if time == "NaT" else time if math.isnan(minutes) else time + _offset(minutes)
+
+
+@cache
+def _offset(minutes: float) -> str:
+    hours, rest = divmod(int(abs(minutes)), 60)
+    return f"{'-' if minutes < 0 else '+'}{hours:02d}:{rest:02d}"

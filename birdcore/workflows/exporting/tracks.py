@@ -1,0 +1,119 @@
+"""The exports that other programs draw over the audio: Raven tables and Audacity label tracks."""
+
+import math
+from collections import defaultdict
+from collections.abc import Iterator
+from itertools import chain, islice
+from pathlib import Path
+from typing import TextIO
+
+import numpy as np
+
+from birdcore.errors import BirdcoreError
+from birdcore.formats import audacity, raven
+from birdcore.formats.csv_writer import text_output
+from birdcore.formats.records import Region
+from birdcore.progress import Progress
+from birdcore.project.annotations.boxes import Box
+from birdcore.project.clips import ClipIndex
+from birdcore.project.label import Label
+from birdcore.project.project import Project
+from birdcore.project.recording import Recording, State
+from birdcore.workflows.places import distinct_names, filling
+
+# Not the names that Raven and Audacity suggest, so a person's own files are never replaced.
+_ENDINGS = {"raven": ".BirdGUI.selections.txt", "audacity": ".BirdGUI.labels.txt"}
+
+
+Track = tuple[Recording, list[Region]]
+
+
+class Tracks:
+    """Each recording's boxes, labelled clips, and unlabelled clips that the model calls present."""
+
+    def __init__(
+        self, project: Project, index: ClipIndex, format: str, progress: Progress, with_model: bool
+    ) -> None:
+        self.left_out: list[str] = []
+        self._format = format
+        self._index = index
+        self._progress = progress
+        self._recordings = project.recordings.all()
+        wanted = (index.label != Label.NONE) | (
+            with_model & (index.model_verdicts() == Label.PRESENT)
+        )
+        self._rows = np.flatnonzero(wanted)
+        self._clip_ids = index.clip_id[self._rows]
+        self._words = {int(label): label.word(index.target) for label in Label}
+        self._boxes: dict[int, list[Box]] = defaultdict(list)
+        for box in project.boxes.all():
+            self._boxes[box.recording_id].append(box)
+
+    def write_folder(self, folder: Path) -> int:
+        """One file for each recording with anything to show. Returns how many."""
+        names = distinct_names(self._recordings)
+        written, refreshing = 0, folder.is_dir()
+        with filling(folder) as scratch:
+            for recording, regions in self._tracks():
+                name = names[recording.id] + _ENDINGS[self._format]
+                # An earlier export must not go on showing what has since been taken back.
+                if regions or (refreshing and (folder / name).exists()):
+                    (scratch / name).parent.mkdir(parents=True, exist_ok=True)
+                    with (scratch / name).open("w", encoding="utf-8", errors="replace") as stream:
+                        self._write(stream, iter([(recording, regions)]))
+                    written += 1
+        return written
+
+    def write_file(self, path: Path | None) -> None:
+        tracks: Iterator[Track] = (track for track in self._tracks() if track[1])
+        first = list(islice(tracks, 2))
+        if self._format == "audacity" and len(first) > 1:
+            raise BirdcoreError(
+                "An Audacity label file is about one recording, and there are several. "
+                "Give a folder to write to."
+            )
+        if self._format == "raven" and len(first) > 1:
+            tracks, first = filter(self._can_be_opened, chain(first, tracks)), []
+        with text_output(path, for_spreadsheets=False) as stream:
+            self._write(stream, chain(first, tracks))
+
+    def _can_be_opened(self, track: Track) -> bool:
+        """Raven cannot open a table of several files if one of them is missing."""
+        if track[0].state != State.OK:
+            self.left_out.append(f"{track[0].path} is missing; relink it, or export to a folder")
+        return track[0].state == State.OK
+
+    def _write(self, stream: TextIO, tracks: Iterator[Track]) -> None:
+        if self._format == "raven":
+            sounds = (
+                raven.SoundFile(one.path, one.duration, one.rate, marks) for one, marks in tracks
+            )
+            raven.write(stream, sounds, self._index.target)
+        else:
+            audacity.write(
+                stream, (mark for _, marks in tracks for mark in marks), self._index.target
+            )
+
+    def _tracks(self) -> Iterator[Track]:
+        for done, recording in enumerate(self._recordings):
+            if done % 64 == 0:
+                self._progress.report("Writing recordings", done, len(self._recordings))
+            boxes = (_box_region(box, recording) for box in self._boxes.get(recording.id, ()))
+            regions = chain(self._clip_regions(recording), boxes)
+            yield recording, sorted(regions, key=lambda region: region.start)
+
+    def _clip_regions(self, recording: Recording) -> Iterator[Region]:
+        ids, index, rate = recording.clip_ids, self._index, recording.rate
+        at = self._rows[slice(*self._clip_ids.searchsorted((ids.start, ids.stop)))]
+        columns = (index.start, index.end, index.label, index.probability)
+        for start, end, label, score in zip(*(one[at].tolist() for one in columns), strict=True):
+            text = self._words[label] or self._words[Label.PRESENT]
+            source = "model" if label == Label.NONE else "person"
+            known = None if math.isnan(score) else score
+            yield Region(start / rate, end / rate, text, source, None, known)
+
+
+def _box_region(box: Box, recording: Recording) -> Region:
+    has_band = box.low_hz is not None or box.high_hz is not None
+    band = (box.low_hz or 0.0, box.high_hz or recording.rate / 2) if has_band else None
+    return Region(box.start, box.end, box.tag, "box", band)

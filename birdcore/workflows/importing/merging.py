@@ -1,0 +1,156 @@
+"""The third step of an import: what is new to the project, and what disagrees with it."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from typing import NamedTuple, TypeVar
+
+from birdcore.formats.history import format_time
+from birdcore.progress import Progress
+from birdcore.project.annotations.boxes import Box
+from birdcore.project.annotations.suggestions import Suggestion
+from birdcore.project.label import Label, Verdict
+from birdcore.project.project import Project
+from birdcore.project.recording import Recording
+from birdcore.workflows.importing.placing import Placing
+
+UNNAMED = "import"  # the annotator of labels that come with no name
+
+Region = TypeVar("Region", Box, Suggestion)
+
+
+class Conflict(NamedTuple):
+    clip_id: int
+    target: str
+    kept: Label
+    other: Label
+    annotator: str  # who gave the label from the file
+    whole_recording: bool = False  # then `clip_id` is its first clip
+
+
+@dataclass
+class ImportChanges:
+    verdicts: list[Verdict] = field(default_factory=list)
+    whole_recordings: dict[tuple[str, str], dict[int, Label]] = field(default_factory=dict)
+    boxes: list[Box] = field(default_factory=list)
+    suggestions: list[Suggestion] = field(default_factory=list)
+    conflicts: list[Conflict] = field(default_factory=list)
+    labelled: int = 0  # clips that get their first label
+    replaced: int = 0  # clips whose label changes
+    agreeing: int = 0  # clips that keep their label, without conflict
+
+    def __bool__(self) -> bool:
+        return any((self.verdicts, self.whole_recordings, self.boxes, self.suggestions))
+
+
+def merge(
+    project: Project,
+    placing: Placing,
+    recordings: Mapping[int, Recording],
+    progress: Progress,
+    *,
+    replace: bool,
+) -> ImportChanges:
+    changes = ImportChanges()
+    incoming = _by_clip(placing.verdicts())
+    known = _by_clip(
+        one for one in project.labels.history() if (one.clip_id, one.target) in incoming
+    )
+    for done, (key, verdicts) in enumerate(incoming.items()):
+        if done % 4096 == 0:
+            progress.report("Comparing with the project's labels", done, len(incoming))
+        _merge_clip(known.get(key, []), verdicts, changes, replace=replace)
+
+    targets = project.targets.names()
+    for (target, annotator), labels in placing.whole_recordings.items():
+        present = project.labels.of_recordings(target) if target in targets else {}
+        differing = {one: label for one, label in labels.items() if present.get(one) != label}
+        disputed = set() if replace else differing.keys() & present.keys()
+        annotator = annotator or UNNAMED
+        changes.conflicts += (
+            Conflict(recordings[one].first_clip, target, present[one], labels[one], annotator, True)
+            for one in sorted(disputed)
+        )
+        if new := {one: label for one, label in differing.items() if one not in disputed}:
+            changes.whole_recordings[target, annotator] = new
+
+    if placing.boxes:
+        changes.boxes = _new_regions(placing.boxes, project.boxes.all(), recordings)
+    if placing.suggestions:
+        present_suggestions = project.suggestions.all()
+        changes.suggestions = _new_regions(placing.suggestions, present_suggestions, recordings)
+    return changes
+
+
+def _by_clip(verdicts: Iterable[Verdict]) -> dict[tuple[int, str], list[Verdict]]:
+    grouped = defaultdict(list)
+    for verdict in verdicts:
+        grouped[verdict.clip_id, verdict.target].append(verdict)
+    return grouped
+
+
+def _merge_clip(
+    known: list[Verdict], incoming: list[Verdict], changes: ImportChanges, *, replace: bool
+) -> None:
+    current = next((one for one in reversed(known) if not one.opinion), None)
+    before = label = current.label if current else Label.NONE
+    recorded = set(map(_identity, known)) if incoming[0].time is not None else set()
+    last_said = {one.annotator: one.label for one in known}
+    # A history that holds the clip's label as well as later ones carries that label's story on.
+    continued = bool(current and recorded) and _identity(current) in map(_identity, incoming)
+    author = current.annotator if current and continued else None
+    objections: dict[str, Label] = {}
+
+    for verdict in incoming:
+        dated, annotator = verdict.time is not None, verdict.annotator or UNNAMED
+        if dated and recorded and _identity(verdict) in recorded:
+            continue
+        if dated:
+            decides = replace or before is Label.NONE or annotator == author
+            decides = decides and not verdict.opinion
+        else:
+            decides = label is Label.NONE or (replace and label is before is not verdict.label)
+        if decides:
+            label = verdict.label
+        elif not verdict.opinion:
+            objections[annotator] = verdict.label
+        nothing_to_add = last_said.get(annotator) is verdict.label or (
+            verdict.label is label and not verdict.annotator
+        )
+        if dated or decides or not nothing_to_add:
+            changes.verdicts.append(verdict._replace(annotator=annotator, opinion=not decides))
+
+    clip_id, _, target, *_ = incoming[0]
+    conflicts = [
+        Conflict(clip_id, target, label, other, annotator)
+        for annotator, other in objections.items()
+        if other not in (label, Label.NONE)
+    ]
+    changes.conflicts += conflicts[-1:]
+    changes.labelled += before is Label.NONE and label is not before
+    changes.replaced += before is not Label.NONE and label is not before
+    changes.agreeing += label is before and not conflicts
+
+
+def _identity(verdict: Verdict | None) -> tuple | None:
+    if verdict is None or verdict.time is None:
+        return None
+    return verdict.annotator or UNNAMED, verdict.label, format_time(verdict.time)
+
+
+def _new_regions(
+    incoming: list[Region], present: list[Region], recordings: Mapping[int, Recording]
+) -> list[Region]:
+    """Compared as exports write them, so that a region which went out and came back is not new."""
+
+    def key(region: Region) -> tuple:
+        nyquist = recordings[region.recording_id].rate / 2
+        band = (region.low_hz or 0, region.high_hz or nyquist)
+        text = region.tag if isinstance(region, Box) else region.text
+        span: list[float] = [round(round(time, 6), 3) for time in (region.start, region.end)]
+        hertz: list[float] = [round(min(hz, nyquist), 1) for hz in band]
+        return region.recording_id, " ".join(text.split()), *span, *hertz
+
+    seen = {key(region) for region in present if region.recording_id in recordings}
+    new = {key(region): region for region in incoming}
+    return [region for place, region in new.items() if place not in seen]

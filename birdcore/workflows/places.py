@@ -1,0 +1,79 @@
+"""Where an export may go, and what its files are called."""
+
+import os
+import re
+import secrets
+import shutil
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+
+from birdcore.audio.discovery import SUFFIXES
+from birdcore.errors import BirdcoreError
+from birdcore.project.project import Project
+from birdcore.project.recording import Recording
+from birdcore.project.storage import layout
+
+
+def check_destination(project: Project, path: Path) -> None:
+    """Refuse a path whose replacement would destroy audio or the project."""
+    real = path.resolve()
+    if not real.is_dir() and real.name.lower().endswith(SUFFIXES):
+        raise BirdcoreError(f"{path} is the name of a recording. Choose another name.")
+    if real.exists() and not (real.is_file() or real.is_dir()):
+        raise BirdcoreError(f"{path} is not a file or a folder. Choose another name.")
+    if real != project.folder and real.is_relative_to(project.folder):
+        entry = real.relative_to(project.folder).parts[0].casefold()
+        own = (layout.MODELS, layout.CACHE, layout.BACKUPS)
+        if entry in own or entry.startswith(layout.DATABASE):
+            raise BirdcoreError(f"{path} is part of the project itself. Choose another place.")
+
+
+@contextmanager
+def explaining_write_errors(path: Path | None) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        if path is None:
+            raise
+        raise BirdcoreError(
+            f"{path} could not be written: {error.strerror or error}. Check that its folder "
+            "exists, that the disk has room, and that the file is not open in another program."
+        ) from error
+
+
+@contextmanager
+def filling(folder: Path) -> Iterator[Path]:
+    """Yield a scratch folder whose files move into `folder` once the block has succeeded."""
+    existed = folder.is_dir()
+    scratch = (folder if existed else folder.parent) / f".{secrets.token_hex(8)}"
+    scratch.mkdir(parents=True)
+    try:
+        yield scratch
+        if not existed:
+            scratch.rename(folder)
+        for place, _, names in os.walk(scratch):
+            destination = folder / Path(place).relative_to(scratch)
+            destination.mkdir(exist_ok=True)
+            for name in names:
+                Path(place, name).replace(destination / name)
+    finally:
+        shutil.rmtree(scratch, ignore_errors=True)
+
+
+def distinct_names(recordings: Sequence[Recording]) -> dict[int, str]:
+    """By id, each recording's path below the folder that they all share, such as `north/0500`.
+
+    The extension stays only where two files differ in nothing else.
+    """
+    paths = [f"{one.root.as_posix()}/{one.relative_path}" for one in recordings]
+    shared = os.path.commonprefix(paths).rfind("/") + 1  # noqa: RUF071 (cut back to a folder)
+    # Several drives leave a colon, and a project made by someone else could hold "..".
+    names = [re.sub(r"^/+|:|(?<![^/\\])\.\.[/\\]", "", path[shared:]) for path in paths]
+    stems = [name.rpartition(".")[0] or name for name in names]
+    uses = Counter(stem.casefold() for stem in stems)
+    return {
+        recording.id: stem if uses[stem.casefold()] == 1 else name
+        for recording, name, stem in zip(recordings, names, stems, strict=True)
+    }

@@ -1,0 +1,1 @@
+"""Finding a project's recordings on the disk, wherever they have moved."""

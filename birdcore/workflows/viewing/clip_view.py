@@ -1,0 +1,106 @@
+"""Everything that is drawn for one clip."""
+
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from birdcore.features.display import DisplaySettings, Spectrogram, fine_picture, model_picture
+from birdcore.features.model_input import model_input
+from birdcore.features.settings import DEFAULT
+from birdcore.project.annotations.boxes import Box
+from birdcore.project.annotations.suggestions import Suggestion
+from birdcore.project.project import Project
+from birdcore.project.recording import Clip
+from birdcore.workflows.recording_audio import open_recording
+
+if TYPE_CHECKING:
+    from birdcore.detection.scorer import Detection, Scorer
+
+CONTEXT_SECONDS = 2
+FINE_ROWS, FINE_COLUMNS = 256, 1200
+THUMBNAIL_ROWS, THUMBNAIL_COLUMNS = 96, 270
+VIEWS_KEPT = 16
+
+
+@dataclass(frozen=True, eq=False)
+class ClipView:
+    clip: Clip
+    start: float  # of the picture, in seconds within the recording: the clip and its context
+    end: float
+    picture: Spectrogram
+    detection: "Detection | None"  # None where there is no model yet
+
+
+@dataclass(frozen=True)
+class Regions:
+    boxes: list[Box]
+    suggestions: list[Suggestion]
+
+
+def with_context(clip: Clip) -> tuple[int, int]:
+    """The first and last sample of the clip and of what is shown on each side of it."""
+    context = CONTEXT_SECONDS * clip.rate
+    return max(0, clip.start - context), min(clip.recording.frames, clip.end + context)
+
+
+def read_stretch(clip: Clip, start: int, stop: int) -> np.ndarray:
+    """Samples of the clip's recording."""
+    with open_recording(clip.recording) as audio:
+        return audio.read(start, stop)
+
+
+def thumbnail(clip: Clip, settings: DisplaySettings) -> np.ndarray:
+    """The clip alone as uint8 (rows, columns), the lowest frequency first."""
+    samples = read_stretch(clip, clip.start, clip.end)
+    return fine_picture(
+        samples, clip.rate, settings, rows=THUMBNAIL_ROWS, columns=THUMBNAIL_COLUMNS
+    ).levels
+
+
+def regions_near(project: Project, clip: Clip, *, only_by: str | None = None) -> Regions:
+    """The boxes and suggestions in a clip's view; for blind review, one annotator's boxes."""
+    start, end = (sample / clip.rate for sample in with_context(clip))
+    boxes = [
+        box for box in project.boxes.all(clip.recording.id) if only_by in (None, box.annotator)
+    ]
+    suggestions = project.suggestions.all(clip.recording.id) if only_by is None else []
+    return Regions(
+        [box for box in boxes if box.end >= start and box.start <= end],
+        [one for one in suggestions if one.end >= start and one.start <= end],
+    )
+
+
+class ClipViewer:
+    """For one thread. Its latest views are kept, so one can be made before it is wanted."""
+
+    def __init__(self, project: Project) -> None:
+        self._project = project
+        self._scorer = lru_cache(maxsize=2)(self._load_scorer)
+        self.view = lru_cache(maxsize=VIEWS_KEPT)(self._view)
+
+    def _view(
+        self, clip: Clip, settings: DisplaySettings, model_id: int | None, as_model: bool
+    ) -> ClipView:
+        """`model_id` is a stamp. With `as_model`, the picture is what that model is given."""
+        start, stop = with_context(clip)
+        samples = read_stretch(clip, start, stop)
+        features, detection = DEFAULT, None
+        if model_id is not None:
+            scorer = self._scorer(model_id)
+            features = scorer.model.features
+            own = samples[clip.start - start : clip.end - start]
+            detection = scorer.score(model_input(own, clip.rate, features))
+        if as_model:
+            picture = model_picture(samples, clip.rate, features, contrast=settings.contrast)
+        else:
+            picture = fine_picture(
+                samples, clip.rate, settings, rows=FINE_ROWS, columns=FINE_COLUMNS
+            )
+        return ClipView(clip, start / clip.rate, stop / clip.rate, picture, detection)
+
+    def _load_scorer(self, model_id: int) -> "Scorer":
+        from birdcore.detection.scorer import Scorer
+
+        return Scorer(self._project.models.get(model_id).load())

@@ -1,0 +1,1 @@
+"""The pages. They know the session, and not one another."""

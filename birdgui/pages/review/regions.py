@@ -1,0 +1,151 @@
+"""What is drawn over the spectrogram: dimmed context, people's boxes and machines' suggestions."""
+
+from dataclasses import replace
+from typing import Any
+
+import pyqtgraph as pg
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QPainter, QPen
+
+from birdcore.project.annotations.boxes import Box
+from birdcore.project.annotations.suggestions import Suggestion
+from birdcore.workflows.viewing.clip_view import ClipView, Regions
+from birdgui.widgets.theme import translucent
+
+# These lie on the colour map, so they are the same in both themes.
+BOX, SELECTED, SUGGESTION = "#5ff0e0", "#ffffff", "#ffd166"
+INK, VEIL = "#0c1116", "#39404a"
+GRIP_PIXELS = 6
+CAPTION_PIXELS = 220
+
+Edge = Qt.Edge
+ALL_EDGES = Edge.LeftEdge | Edge.RightEdge | Edge.TopEdge | Edge.BottomEdge
+
+
+class RegionLayer(pg.GraphicsObject):
+    """Its coordinates are seconds within the recording, and heights in the picture."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.view: ClipView | None = None
+        self.regions = Regions([], [])
+        self.selected: Box | None = None  # as it is now, which may be in mid-drag
+
+    def show_clip(self, view: ClipView, regions: Regions) -> None:
+        if view is not self.view or regions != self.regions:
+            self.prepareGeometryChange()
+            self.view, self.regions = view, regions
+            self.update()
+
+    def rect_of(self, region: Box | Suggestion) -> QRectF:
+        assert self.view
+        height_of = self.view.picture.height_of
+        low = 0.0 if region.low_hz is None else height_of(region.low_hz)
+        high = 1.0 if region.high_hz is None else height_of(region.high_hz)
+        return QRectF(QPointF(region.start, low), QPointF(region.end, high))
+
+    def dragged(self, box: Box, edges: Edge, shift: QPointF) -> Box:
+        """`box` with these edges moved. Others keep their values, even if out of view."""
+        assert self.view
+        rect, duration = self.rect_of(box), self.view.clip.recording.duration
+        across, up = shift.x(), shift.y()
+        if edges == ALL_EDGES:
+            across = min(max(across, -box.start), max(0, duration - box.end))
+            up = min(max(up, -rect.top()), 1 - rect.bottom())
+        times = [
+            min(max(seconds + across, 0), duration) if edges & edge else seconds
+            for seconds, edge in ((box.start, Edge.LeftEdge), (box.end, Edge.RightEdge))
+        ]
+        low_hz, high_hz = box.low_hz, box.high_hz
+        if up and edges & Edge.BottomEdge:
+            low_hz = round(self.view.picture.hz_at(rect.top() + up))
+        if up and edges & Edge.TopEdge:
+            high_hz = round(self.view.picture.hz_at(rect.bottom() + up))
+        if low_hz is not None and high_hz is not None and low_hz > high_hz:
+            low_hz, high_hz = high_hz, low_hz
+        return replace(box, start=min(times), end=max(times), low_hz=low_hz, high_hz=high_hz)
+
+    def box_at(self, point: QPointF) -> Box | None:
+        """The smallest, so that a box inside another can be reached."""
+        under = [box for box in self.regions.boxes if self._grips(box, point)]
+        return min(under, key=lambda box: box.end - box.start, default=None)
+
+    def grip_at(self, point: QPointF) -> Edge:
+        """Which edges of the selected box a drag from here would move."""
+        return self._grips(self.selected, point) if self.selected else Edge(0)
+
+    def _grips(self, box: Box, point: QPointF) -> Edge:
+        wide, tall = (GRIP_PIXELS * size for size in self.getViewBox().viewPixelSize())
+        rect = self.rect_of(box)
+        if not rect.adjusted(-wide, -tall, wide, tall).contains(point):
+            return Edge(0)
+        wide, tall = min(wide, rect.width() / 4), min(tall, rect.height() / 4)
+        edges = Edge(0)
+        for edge, near in (
+            (Edge.LeftEdge, point.x() < rect.left() + wide),
+            (Edge.RightEdge, point.x() >= rect.right() - wide),
+            (Edge.BottomEdge, point.y() < rect.top() + tall),
+            (Edge.TopEdge, point.y() >= rect.bottom() - tall),
+        ):
+            if near:
+                edges |= edge
+        return edges or ALL_EDGES
+
+    def boundingRect(self) -> QRectF:
+        if self.view is None:
+            return QRectF()
+        return QRectF(self.view.start, 0, self.view.end - self.view.start, 1)
+
+    def paint(self, painter: QPainter, *_: Any) -> None:
+        if self.view is None:
+            return
+        to_pixels = painter.transform().mapRect
+        visible = to_pixels(self.getViewBox().viewRect())
+        painter.resetTransform()
+        clip = self.view.clip
+        for start, end in (
+            (self.view.start, clip.start_seconds),
+            (clip.end_seconds, self.view.end),
+        ):
+            context = to_pixels(QRectF(start, 0, end - start, 1))
+            painter.fillRect(context, translucent(VEIL, 0.55))
+        for one in self.regions.suggestions:
+            confidence = "" if one.confidence is None else f" {one.confidence:.2f}"
+            caption = f"{one.source or 'Suggestion'}: {one.text}{confidence}"
+            rect = to_pixels(self.rect_of(one)).intersected(visible.adjusted(-2, 1, 2, -1))
+            painter.setPen(QPen(QColor(SUGGESTION), 1.5, Qt.PenStyle.DashLine))
+            painter.drawRect(rect)
+            _caption(painter, rect, visible, caption, QColor(SUGGESTION), translucent(INK, 0.7))
+        others = [b for b in self.regions.boxes if not self.selected or b.id != self.selected.id]
+        for box in [*others, self.selected] if self.selected else others:
+            colour = QColor(SELECTED if box is self.selected else BOX)
+            rect = to_pixels(self.rect_of(box))
+            for pen in (QPen(translucent(INK, 0.6), 3.5), QPen(colour, 1.5)):
+                painter.setPen(pen)
+                painter.drawRect(rect)
+            if box is self.selected:
+                for corner in (
+                    rect.topLeft(),
+                    rect.topRight(),
+                    rect.bottomLeft(),
+                    rect.bottomRight(),
+                ):
+                    painter.fillRect(QRectF(corner.x() - 3, corner.y() - 3, 6, 6), colour)
+            _caption(painter, rect, visible, box.tag, QColor(INK), colour)
+
+
+def _caption(
+    painter: QPainter, rect: QRectF, visible: QRectF, text: str, ink: QColor, paper: QColor
+) -> None:
+    """Above the rectangle, or inside it where there is no room above."""
+    if not text or not rect.intersects(visible):
+        return
+    metrics = painter.fontMetrics()
+    text = metrics.elidedText(text, Qt.TextElideMode.ElideRight, CAPTION_PIXELS)
+    top = max(rect.top() - metrics.height() - 1, visible.top())
+    place = QRectF(
+        max(rect.left(), visible.left()), top, metrics.horizontalAdvance(text) + 8, metrics.height()
+    )
+    painter.fillRect(place, paper)
+    painter.setPen(ink)
+    painter.drawText(place, Qt.AlignmentFlag.AlignCenter, text)

@@ -1,0 +1,36 @@
+"""Saving the spectrogram on screen as an image."""
+
+from pathlib import Path
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QFileDialog
+
+from birdcore.errors import BirdcoreError
+from birdcore.files import replacing
+from birdgui.pages.review.plot import ClipPlot
+from birdgui.session.session import Session
+
+
+def save_image(session: Session, plot: ClipPlot) -> None:
+    if not plot.isVisible() or (clip := session.clip) is None:
+        return
+    offer = Path.home() / f"{clip.path.stem}_{round(clip.start_seconds)}s.png"
+    dialog = QFileDialog(plot, "Save the spectrogram", str(offer), "PNG image (*.png)")
+    dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
+    dialog.setDefaultSuffix("png")
+    dialog.fileSelected.connect(lambda name: _write_image(session, plot, Path(name)))
+    dialog.open()
+
+
+def _write_image(session: Session, plot: ClipPlot, path: Path) -> None:
+    try:
+        if path.suffix.lower() != ".png":
+            raise BirdcoreError("The image's name must end in .png.")
+        with replacing(path) as scratch:
+            if not plot.grab().save(str(scratch)):
+                raise BirdcoreError(f"{path} cannot be written. Choose another folder.")
+    except (BirdcoreError, OSError) as error:
+        session.jobs.failed.emit("The image was not saved", error)
+    else:
+        session.say(f"Saved {path}")

@@ -1,0 +1,1 @@
+"""An open project as every page sees it. It knows no widget."""

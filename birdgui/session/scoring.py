@@ -1,0 +1,82 @@
+"""Keeps a session's recordings scanned and scored, in the background."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QObject, Signal
+
+from birdcore.progress import Progress
+from birdcore.project.project import Project
+from birdcore.project.targets import BIRD
+from birdgui.session.jobs import Job, Jobs
+
+if TYPE_CHECKING:
+    from birdcore.workflows.scan.folders import ScanSummary
+
+
+class Scoring(QObject):
+    """One job at a time: a new request stops the running one and takes over what it had left."""
+
+    state_changed = Signal()
+    ended = Signal()
+    said = Signal(str)
+
+    def __init__(self, project: Project, target: str, jobs: Jobs, parent: QObject) -> None:
+        super().__init__(parent)
+        self.target = target  # of the next job
+        self.job: Job | None = None
+        self.paused = False  # by the user's Cancel, or by a failure
+        self.first: list[int] = []  # ids of the recordings on screen; read by the scoring thread
+        self._project, self._jobs = project, jobs
+        self._to_scan: list[Path] = []
+        self._restart = False
+
+    def scan(self, folders: Sequence[Path] | None = None) -> None:
+        """Take in what is new under these folders, or under all known ones, and score it."""
+        wanted = self._project.recordings.roots() if folders is None else folders
+        self._to_scan = list(dict.fromkeys([*self._to_scan, *wanted]))
+        self.resume()
+
+    def resume(self) -> None:
+        self.paused = False
+        if self.job:
+            self._restart = True
+            self.job.cancel()
+            return
+        project, folders, target = self._project, self._to_scan, self.target
+
+        def work(progress: Progress) -> "ScanSummary | None":
+            from birdcore.workflows.add import add_folders
+            from birdcore.workflows.score import score_project
+
+            # A target without a model finds similar sounds by the bird model's embeddings.
+            scored = target if project.models.active(target) else BIRD
+            if folders:
+                return add_folders(project, folders, scored, first=self._first, progress=progress)
+            score_project(project, scored, first=self._first, progress=progress)
+            return None
+
+        self.paused = True  # until it has succeeded
+        title = "Finding recordings" if folders else "Scoring"
+        self.job = self._jobs.run(title, work, self._succeeded)
+        self.job.ended.connect(self._ended)
+        self.state_changed.emit()
+
+    def _first(self) -> list[int]:
+        return self.first
+
+    def _succeeded(self, summary: "ScanSummary | None") -> None:
+        self.paused = False
+        if not self._restart:
+            self._to_scan = []
+        if summary and (summary.added or summary.relinked or summary.changed or summary.missing):
+            self.said.emit(summary.text)
+
+    def _ended(self) -> None:
+        self.job = None
+        self.ended.emit()
+        if self._restart:
+            self._restart = False
+            self.resume()
+        self.state_changed.emit()

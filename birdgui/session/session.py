@@ -1,0 +1,289 @@
+"""An open project as every page sees it. Use it from the GUI thread only."""
+
+import logging
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+from PySide6.QtCore import QObject, Signal
+
+from birdcore.errors import BirdcoreError
+from birdcore.project.annotations.actions import Action
+from birdcore.project.annotations.boxes import Box
+from birdcore.project.clips import ClipIndex
+from birdcore.project.label import Label, Verdict
+from birdcore.project.recording import Clip
+from birdcore.review.listing import Listing
+from birdcore.review.orders import QUEUE_TITLES, Order
+from birdgui.preferences import Preferences
+from birdgui.session.cursor import Cursor
+from birdgui.session.jobs import Jobs
+from birdgui.session.page import Page
+from birdgui.session.player import Player
+from birdgui.session.scoring import Scoring
+from birdgui.session.watcher import EVERYTHING, News, Opened, Watcher
+
+# About a screenful: their recordings are scored first.
+CLIPS_AHEAD = 48
+
+
+class Session(QObject):
+    labels_changed = Signal()
+    annotations_changed = Signal()  # boxes, suggestions, tags or notes
+    scores_changed = Signal()
+    clips_changed = Signal()  # `index` has other rows
+    models_changed = Signal()  # or the threshold
+    target_changed = Signal()
+    summary_changed = Signal()
+    queue_changed = Signal()
+    clip_changed = Signal()
+    blind_changed = Signal()
+    page_wanted = Signal(object)  # a Page
+    said = Signal(str)
+    closing = Signal()
+
+    def __init__(self, opened: Opened, preferences: Preferences) -> None:
+        super().__init__()
+        self.project = opened.index.project
+        self.summary = opened.summary
+        self.preferences = preferences
+        self.blind = False  # scores and other people's verdicts are hidden
+        self.jobs = Jobs(self)
+        self.player = Player(self.jobs, preferences, self)
+        self.scoring = Scoring(self.project, opened.index.target, self.jobs, self)
+        self.cursor = Cursor(opened, self.jobs, self)
+        self._given: list[Verdict] = []  # since the watcher began its latest look
+        self._own_labels = np.zeros(0, np.int8)
+        self._searcher = self.jobs.latest_worker("Find similar")
+        self._watcher = Watcher(opened.index, self.jobs, self)
+        self._watcher.looking.connect(self._forget_given)
+        self.scoring.ended.connect(self.reload)
+        self.scoring.said.connect(self.said)
+        self.cursor.queue_changed.connect(self.follow_blindness)
+        self.cursor.queue_changed.connect(self.queue_changed)
+        self.cursor.clip_changed.connect(self.clip_changed)
+        self._watcher.found.connect(self._take_in)
+        self.clip_changed.connect(self._hurry_scoring)
+        preferences.changed.connect(self._apply_preference)
+        self.follow_blindness()
+        self.go_to(opened.clip_id)
+
+    @property
+    def index(self) -> ClipIndex:
+        """A snapshot, which a worker may keep: every change brings a new one."""
+        return self.cursor.index
+
+    @property
+    def target(self) -> str:
+        return self.index.target
+
+    @property
+    def annotator(self) -> str:
+        return self.preferences.annotator or Path.home().name
+
+    @property
+    def queue(self) -> np.ndarray:
+        return self.cursor.queue
+
+    @property
+    def queue_title(self) -> str:
+        listing = self.cursor.listing
+        return listing.title if listing.given is not None else QUEUE_TITLES[Order(listing.name)]
+
+    @property
+    def clip(self) -> Clip | None:
+        return self.cursor.clip
+
+    @property
+    def clip_id(self) -> int | None:
+        return self.cursor.clip_id
+
+    @property
+    def visible_labels(self) -> np.ndarray:
+        """`index.label`, or in blind mode only the annotator's own verdicts."""
+        return self._own_labels if self.blind else self.index.label
+
+    def label(self, clip_ids: Iterable[int], value: Label) -> None:
+        self.label_each(dict.fromkeys(clip_ids, value))
+
+    def label_each(self, labels: Mapping[int, Label]) -> None:
+        """One undo step, on disk when this returns. Blind, it replaces nobody else's label."""
+        who, queue = self.annotator, self.cursor.listing.name
+        self.index.rows(list(labels))  # refuses a clip that has gone
+        taken = (
+            self.project.labels.given_by_others(labels, who, self.target) if self.blind else set()
+        )
+        verdicts = [
+            Verdict(int(clip_id), Label(label), self.target, who, queue, opinion=clip_id in taken)
+            for clip_id, label in labels.items()
+        ]
+        titles = {verdict.label.title(self.target) for verdict in verdicts}
+        what = titles.pop() if len(titles) == 1 else "Labels"
+        clips = "" if len(verdicts) == 1 else f" on {len(verdicts):,} clips"
+        self.project.labels.add_verdicts(verdicts, what + clips)
+        self._given += verdicts
+        self._show_verdicts(verdicts)
+        self.labels_changed.emit()
+
+    def undo(self) -> None:
+        self._show_step("Undone", "undo", self.project.actions.undo())
+
+    def redo(self) -> None:
+        self._show_step("Redone", "redo", self.project.actions.redo())
+
+    def go_to(self, clip_id: int | None) -> None:
+        self.cursor.go_to(clip_id)
+
+    def go_to_unlabelled(self) -> None:
+        if not self.cursor.go_to_unlabelled(self.visible_labels):
+            self.say("Every clip in this queue has a label.")
+
+    def review_queue(self, name: str) -> None:
+        self.cursor.show(Listing(Order(name)), then=partial(self.show_page, Page.REVIEW))
+
+    def review(self, clip_ids: Iterable[int], title: str) -> None:
+        self.cursor.show(
+            _given(clip_ids, title, "selection"), then=partial(self.show_page, Page.REVIEW)
+        )
+
+    def show_in_grid(self, clip_ids: Iterable[int], title: str, queue: str = "selection") -> None:
+        self.cursor.show(_given(clip_ids, title, queue), then=partial(self.show_page, Page.GRID))
+
+    def find_similar(self, clip_id: int, box: Box | None = None) -> None:
+        index = self.index
+
+        def search() -> np.ndarray:
+            from birdcore.workflows.similar import similar_to_box, similar_to_clip
+
+            return similar_to_box(index, box) if box else similar_to_clip(index, clip_id)
+
+        title = f"Similar to a {'box' if box else 'clip'} in {self.project.clip(clip_id).path.name}"
+        self._searcher.request(search, partial(self.show_in_grid, title=title, queue="similar"))
+
+    def set_target(self, name: str) -> None:
+        """At once, so that the next key is about the new target."""
+        index = self.index.for_target(name)
+        if index.target == self.target:
+            return
+        self._watcher.follow(index)
+        self._forget_given()
+        self.scoring.target = index.target
+        model, targets = self.project.models.active(index.target), self.project.targets.names()
+        summary = replace(self.summary, targets=targets, model=model, new_labels=0)
+        self._take_in(News(EVERYTHING, index, summary, None))
+        self.reload()
+
+    def set_threshold(self, threshold: float) -> None:
+        self.project.targets.set_threshold(self.target, threshold)
+        self.reload()
+
+    def show_page(self, page: Page) -> None:
+        self.page_wanted.emit(page)
+
+    def say(self, text: str) -> None:
+        self.said.emit(text)
+
+    def reload(self) -> None:
+        """Take in what has been written to the project now, instead of in a moment."""
+        self._watcher.blind_to_all_but = self.annotator if self.blind else None
+        self._watcher.look_now(hurried=not self.scoring.job)
+
+    def rescore(self) -> None:
+        """Score whatever the active model has not, starting with what is on screen."""
+        self.reload()
+        self.scoring.resume()
+
+    def scan(self) -> None:
+        self.scoring.scan()
+
+    def follow_blindness(self) -> None:
+        queue = self.cursor.listing.name
+        blind = queue == Order.VALIDATION or (self.preferences.blind and queue != Order.CONFLICTS)
+        if blind != self.blind:
+            self.blind = blind
+            self._own_labels = np.full(len(self.index), Label.NONE, np.int8)
+            self.reload()
+            self.blind_changed.emit()
+
+    def close(self) -> None:
+        self.closing.emit()
+        self.player.stop()
+        self._watcher.stop()
+        self.preferences.changed.disconnect(self._apply_preference)
+        self.jobs.close()
+        try:
+            self.cursor.close()
+        except BirdcoreError as error:  # a full disk must not keep the window open
+            logging.getLogger(__name__).warning("The place was not saved. %s", error)
+        self.project.close()
+
+    def _show_step(self, done: str, verb: str, action: Action | None) -> None:
+        self.say(f"{done}: {action.description}" if action else f"There is nothing to {verb}.")
+        self.reload()
+        if action and action.clip_id is not None and action.target == self.target:
+            self.go_to(action.clip_id)
+
+    def _forget_given(self) -> None:
+        self._given = []
+
+    def _show_verdicts(self, verdicts: list[Verdict]) -> None:
+        if not verdicts:
+            return
+        self.cursor.index = index = self.index.with_verdicts(verdicts)
+        if self.blind:
+            self._own_labels = self._own_labels.copy()
+            for one in verdicts:
+                if one.target == self.target and index.contains(one.clip_id):
+                    self._own_labels[index.rows(one.clip_id)] = one.label
+
+    def _take_in(self, news: News) -> None:
+        changes, replaced = news.changes, not news.index.shares_clips_with(self.index)
+        retargeted = news.index.target != self.target
+        self.cursor.index, self.summary = news.index, news.summary
+        if news.own_labels is not None:
+            self._own_labels = news.own_labels
+        elif replaced or retargeted:
+            self._own_labels = np.full(len(self.index), Label.NONE, np.int8)
+        self._show_verdicts(self._given)
+        if replaced:
+            self.cursor.take_in_clips()
+        if retargeted:
+            if self.cursor.listing.given is None:
+                anywhere = replace(
+                    self.cursor.listing.filter,
+                    labels=None,
+                    min_probability=None,
+                    max_probability=None,
+                )
+                self.cursor.show(Listing(filter=anywhere), stay=True)
+            self.scoring.resume()
+        elif changes.scores:
+            self.cursor.take_in_scores()
+        for happened, signal in (
+            (replaced, self.clips_changed),
+            (retargeted, self.target_changed),
+            (changes.labels or changes.validation or self.blind, self.labels_changed),
+            (changes.annotations, self.annotations_changed),
+            (changes.scores, self.scores_changed),
+            (changes.models, self.models_changed),
+            (True, self.summary_changed),
+        ):
+            if happened:
+                signal.emit()
+
+    def _hurry_scoring(self) -> None:
+        ahead = [self.clip.id, *self.cursor.upcoming(CLIPS_AHEAD)] if self.clip else []
+        recordings = self.index.recording_id[self.index.rows(ahead)]
+        self.scoring.first = list(dict.fromkeys(recordings.tolist()))
+
+    def _apply_preference(self, name: str) -> None:
+        if name == "blind":
+            self.follow_blindness()
+        elif name == "annotator":
+            self.reload()
+
+
+def _given(clip_ids: Iterable[int], title: str, queue: str) -> Listing:
+    return Listing(queue, given=np.fromiter(clip_ids, np.int64), title=title)

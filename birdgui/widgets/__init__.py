@@ -1,0 +1,1 @@
+"""What pages and dialogs are built from."""

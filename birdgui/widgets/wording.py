@@ -1,0 +1,33 @@
+"""Numbers, times and labels as the window writes them."""
+
+from birdcore.project.label import Label
+from birdgui.widgets.theme import colours
+
+LABEL_MARKS = {Label.PRESENT: "✓", Label.ABSENT: "✕", Label.UNSURE: "?", Label.NONE: ""}
+LABEL_KEYS = {Label.PRESENT: "B", Label.ABSENT: "N", Label.UNSURE: "U"}
+
+
+def marked_title(label: Label, target: str) -> str:
+    """Such as "✓ Bird", so that colour is never the only cue; empty for no label."""
+    return "" if label == Label.NONE else f"{LABEL_MARKS[label]} {label.title(target)}"
+
+
+def label_colour(label: Label) -> str:
+    return getattr(colours(), "muted" if label == Label.NONE else label.name.lower())
+
+
+def position(seconds: float, decimals: int = 0) -> str:
+    """A place in a recording: 0:05, 12:30.5 or 1:02:00."""
+    minutes, rest = divmod(round(seconds, decimals), 60)
+    hours, minutes = divmod(int(minutes), 60)
+    tail = f"{rest:0{decimals + 3 if decimals else 2}.{decimals}f}"
+    return f"{hours}:{minutes:02d}:{tail}" if hours else f"{minutes}:{tail}"
+
+
+def time_left(seconds: float | None) -> str:
+    if seconds is None:
+        return ""
+    if seconds < 57:
+        return f"{max(1, round(seconds))} s left"
+    hours, minutes = divmod(round(seconds / 60), 60)
+    return f"{hours} h {minutes} min left" if hours else f"{minutes} min left"

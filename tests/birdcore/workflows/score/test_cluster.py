@@ -1,0 +1,58 @@
+"""A real Dask scheduler and worker processes, on loopback."""
+
+import numpy as np
+import psutil
+import pytest
+
+from birdcore.detection.model import shipped_model
+from birdcore.errors import BirdcoreError
+from birdcore.project.problems import ProblemKind
+from birdcore.project.project import Project
+from birdcore.workflows.scan.folders import scan
+from birdcore.workflows.score import runs as score
+from birdcore.workflows.score import score_paths, score_project
+from tests.support.sounds import problems_of, stored_scores, write_long_recording, write_recording
+
+distributed = pytest.importorskip("distributed")
+
+
+@pytest.fixture
+def cluster():
+    with distributed.LocalCluster(
+        n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None
+    ) as running:
+        yield running
+
+
+def test_scores_equal_a_local_runs_although_a_worker_is_killed(cluster, tmp_path, monkeypatch):
+    monkeypatch.setattr(score, "_CLIPS_A_CLUSTER_JOB", 4)
+    monkeypatch.chdir(tmp_path)
+    audio = tmp_path / "audio"
+    write_long_recording(audio / "long.wav", clips=40)
+    for seed in range(80):
+        write_recording(audio / f"{seed}.wav", seed=seed)
+    local = {one.path.name: one.probabilities for one in score_paths([audio], shipped_model())}
+    victims = [psutil.Process(next(iter(cluster.workers.values())).pid)]
+
+    def kill_a_worker(_):
+        if victims:
+            victims.pop().kill()
+
+    with Project.create(tmp_path / "project") as project:
+        scan(project, [audio])
+        (audio / "79.wav").unlink()
+        score_project(project, scheduler=cluster.scheduler_address, on_scored=kill_a_worker)
+        stored = stored_scores(project)
+        assert problems_of(project) == {("79.wav", ProblemKind.MISSING)}
+    loose = score_paths(["audio"], shipped_model(), scheduler=cluster.scheduler_address)
+    del local["79.wav"]
+    assert not victims
+    for remote in (stored, {one.path.name: one.probabilities for one in loose}):
+        assert remote.keys() == local.keys()
+        assert all(np.array_equal(remote[name], local[name]) for name in local)
+
+
+def test_an_address_that_is_not_one_gives_a_plain_message(tmp_path):
+    path = write_recording(tmp_path / "a.wav")
+    with pytest.raises(BirdcoreError, match="No Dask scheduler"):
+        list(score_paths([path], shipped_model(), scheduler="nonsense://"))
