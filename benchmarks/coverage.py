@@ -33,6 +33,7 @@ class Case:
     draws: tuple[int, ...] = (DEFAULT_SIZE,)
     reviewed: float = 1.0  # the part of the sample that is labelled, from its start
     retrained: bool = False  # the scores are replaced by a better model's after the first draw
+    skips: str = ""  # "negatives", or "hard": a third of the birds that the model doubts
 
 
 @dataclass(frozen=True)
@@ -40,6 +41,7 @@ class Outcome:
     coverage: dict[str, float]
     width_ratio: float  # to Wilson's interval on a simple random sample of as many labels
     bias: float
+    estimated: float  # the share of the samples that gave an estimate
     naive: float  # the share of all labels that say present
 
 
@@ -66,8 +68,11 @@ class Survey:
             scores = self.scores if number else self.first_scores
             sample = enlarged(sample, ids, self.sites, scores, size, rng)
         reviewed = sample.clip_ids[: round(self.case.reviewed * len(sample.clip_ids))]
+        truth, scores = self.truth[reviewed - 1], self.scores[reviewed - 1]
+        hard = truth & (scores < 0.7) & (reviewed % 3 == 0)
+        reviewed = reviewed[{"negatives": truth, "hard": ~hard}.get(self.case.skips, slice(None))]
         labels = np.where(self.favoured | np.isin(ids, reviewed), self.truth, Label.NONE)
-        return Validation(sample, ids, self.sites, self.scores, labels, np.empty(0))
+        return Validation(sample, ids, self.sites, self.scores, labels, reviewed)
 
 
 def simulate(case: Case, repeats: int, detailed: int) -> Outcome:
@@ -80,7 +85,9 @@ def simulate(case: Case, repeats: int, detailed: int) -> Outcome:
         if repeat % SAMPLES_PER_SURVEY == 0:
             survey = Survey(case, rng)
         validation = survey.validated(rng)
-        estimator = validation.estimator
+        naive.append(validation.labels[validation.labels != Label.NONE].mean())
+        if (estimator := validation.estimator) is None:
+            continue
         presence = estimator.presence()
         intervals = {"presence": presence}
         if repeat < detailed:
@@ -95,11 +102,11 @@ def simulate(case: Case, repeats: int, detailed: int) -> Outcome:
         errors.append(presence.estimate - survey.truths["presence"])
         widths.append(presence.high - presence.low)
         simple_widths.append(simple.high - simple.low)
-        naive.append(validation.labels[validation.labels != Label.NONE].mean())
     return Outcome(
         {name: float(np.mean(hits[name])) for name in survey.truths if hits[name]},
-        float(np.mean(widths) / np.mean(simple_widths)),
-        float(np.mean(errors)),
+        float(np.mean(widths) / np.mean(simple_widths)) if widths else np.nan,
+        float(np.mean(errors)) if errors else np.nan,
+        len(errors) / repeats,
         float(np.mean(naive)),
     )
 
@@ -121,17 +128,21 @@ def main() -> None:
         ("100, a retrain, 200 more", Case(0.1, draws=(100, 200), retrained=True)),
         ("60 labels, 200 sites", Case(0.3, sites=200, draws=(60,))),
         ("150 of only 500 clips", Case(0.1, clips=500, draws=(150,))),
+        ("Labels only the positives", Case(0.65, skips="negatives")),
+        ("Skips the hard ones", Case(0.3, skips="hard")),
     ]
-    header = ["Sample", "Presence", "All labels say", "Bias", "Coverage", "Width"]
+    header = ["Sample", "Presence", "All labels say", "Estimated", "Bias", "Coverage", "Width"]
     header += ["One site", "Precision", "Recall"]
     with ProcessPoolExecutor() as pool:
         run = partial(simulate, repeats=repeats, detailed=repeats // 2)
         outcomes = list(pool.map(run, [case for _, case in cases]))
     rows = []
     for (name, case), outcome in zip(cases, outcomes, strict=True):
-        overall, *others = (f"{share:.1%}" for share in outcome.coverage.values())
-        cells = [name, f"{case.presence:.0%}", f"{outcome.naive:.0%}", f"{outcome.bias:+.2%}"]
-        rows.append([*cells, overall, f"{outcome.width_ratio:.2f}", *others])
+        cells = [name, f"{case.presence:.0%}", f"{outcome.naive:.0%}", f"{outcome.estimated:.0%}"]
+        if outcome.estimated:
+            overall, *others = (f"{share:.1%}" for share in outcome.coverage.values())
+            cells += [f"{outcome.bias:+.2%}", overall, f"{outcome.width_ratio:.2f}", *others]
+        rows.append([*cells, *[""] * (len(header) - len(cells))])
     print_table(rows, header)
 
 

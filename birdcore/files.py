@@ -2,8 +2,9 @@
 
 import os
 import secrets
-from collections.abc import Iterator
-from contextlib import contextmanager
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, nullcontext, suppress
 from importlib.resources import files
 from pathlib import Path
 
@@ -14,18 +15,44 @@ def resource(*parts: str) -> Path:
 
 
 @contextmanager
-def replacing(path: Path) -> Iterator[Path]:
+def replacing(path: Path, *, among_users_files: bool = False) -> Iterator[Path]:
     """Yield a scratch path that takes the place of `path` once the block has succeeded."""
     scratch = path.with_name(f".{secrets.token_hex(8)}{path.suffix}")
-    try:
-        yield scratch
-        with scratch.open("rb+") as written:
-            os.fsync(written.fileno())
-        scratch.replace(path)
-    finally:
-        scratch.unlink(missing_ok=True)
+    with tidied(scratch, path.parent) if among_users_files else nullcontext():
+        try:
+            yield scratch
+            with scratch.open("rb+") as written:
+                os.fsync(written.fileno())
+            scratch.replace(path)
+        finally:
+            scratch.unlink(missing_ok=True)
 
 
 def folder_prefix(folder: Path) -> str:
     """What the path of everything inside `folder` starts with."""
     return str(folder).rstrip(os.sep) + os.sep
+
+
+@contextmanager
+def tidied(scratch: Path, folder: Path) -> Iterator[Callable[[], None]]:
+    """See that `scratch` goes, even if this program is killed.
+
+    Yields a call which says that its files are whole: from then on a kill moves them to `folder`.
+    """
+    import subprocess
+
+    script = Path(__file__).with_name("tidier.py")
+    with subprocess.Popen(
+        [sys.executable, "-I", "-S", script, scratch, folder],
+        stdin=subprocess.PIPE,
+        bufsize=0,
+        start_new_session=True,
+        creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
+    ) as tidier:
+
+        def say_whole() -> None:
+            assert tidier.stdin
+            with suppress(OSError):
+                tidier.stdin.write(b"whole")
+
+        yield say_whole

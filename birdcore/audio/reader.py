@@ -1,5 +1,6 @@
 """Any stretch of any recording, as one channel at its own rate."""
 
+from contextlib import suppress
 from os import PathLike
 from pathlib import Path
 from typing import Self
@@ -21,6 +22,11 @@ INVALID_SAMPLES = "Some samples are not numbers (NaN or infinite); they are take
 # Floats may be far over 1, as when integers were saved unscaled. Past this their power overflows.
 _LARGEST_SAMPLE = 2.0**32
 _SAMPLES_AT_ONCE = 1_000_000
+DEAD_SECONDS = 5  # a shorter tail of zeros is padding
+PARTLY_SILENT = (
+    "Part of it is digital silence (all zeros): the recorder or its card failed. "
+    "That part has no score, and is not listening effort."
+)
 
 
 class Audio:
@@ -86,8 +92,30 @@ class Audio:
             "The recording is digital silence (all zeros): the microphone or the card failed."
         )
 
+    def sound_frames(self) -> int:
+        """Where the zeros begin that a dying recorder leaves; `frames` if there are none.
+
+        The end of a lossy file is slow to reach, so its silent clips are found by scoring.
+        """
+        if self.source.lossy or isinstance(self.source, TriggeredSource):
+            return self.frames
+        stop, step = self.frames, 64
+        with suppress(UnreadableAudio), disk_errors():
+            while stop:
+                start = max(stop - step, 0)
+                if len(sounding := np.flatnonzero(self.source.read(start, stop).any(axis=1))):
+                    stop = start + int(sounding[-1]) + 1
+                    break
+                stop, step = start, min(step * 16, _SAMPLES_AT_ONCE // self.channels)
+        return stop if self.frames - stop >= DEAD_SECONDS * self.rate else self.frames
+
+    def is_dead(self, samples: np.ndarray) -> bool:
+        """Whether a stretch is all zeros because nothing was listening."""
+        silent = not (samples[:64].any() or samples.any())
+        return silent and not isinstance(self.source, TriggeredSource)
+
     def recorded_seconds(self) -> np.ndarray | None:
-        """Listening effort per clip of a triggered recording; None if all of it was recorded."""
+        """Stored sound per clip of a triggered recording; None if all of it was stored."""
         if not isinstance(self.source, TriggeredSource) or not self.source.has_gaps:
             return None
         recorded = self.source.recorded_before(clip_bounds(self.frames, self.rate))

@@ -6,16 +6,24 @@ from typing import Annotated
 
 import typer
 
-from birdcore.cli.common import PARTLY_DONE, ProjectArgument, TargetOption, progress_bar, say
+from birdcore.cli.common import (
+    PARTLY_DONE,
+    ProjectArgument,
+    TargetOption,
+    keeping_what_is_done,
+    progress_bar,
+    say,
+)
 from birdcore.cli.scoring_options import RateOption, SchedulerOption, WorkersOption
 from birdcore.project.problems import ProblemKind
 from birdcore.project.project import Project
 from birdcore.project.storage.layout import is_project
+from birdcore.project.targets import BIRD
 from birdcore.workflows.add import add_folders
 from birdcore.workflows.feature_cache import LIMIT_SETTING
 from birdcore.workflows.scan.folders import checked_folders
 
-_NOT_SCORED = {ProblemKind.UNREADABLE, ProblemKind.MISSING}
+_NOT_SCORED = {ProblemKind.UNREADABLE, ProblemKind.MISSING, ProblemKind.SILENT}
 
 
 def add(
@@ -36,15 +44,15 @@ def add(
     """
     if not is_project(project):
         checked_folders(folders)  # a mistyped folder should not leave an empty project behind
-    with Project.create(project, exist_ok=True) as opened:
-        opened.targets.get(target)
+    with Project.create(project, exist_ok=True) as opened, keeping_what_is_done(opened):
+        untrained = opened.targets.get(target).model_id is None and target.casefold() != BIRD
         if cache_size is not None:
             opened.settings.set(LIMIT_SETTING, cache_size)
         with progress_bar() as progress:
             summary = add_folders(
                 opened,
                 folders,
-                target,
+                BIRD if untrained else target,
                 rate=rate,
                 workers=workers,
                 scheduler=scheduler,
@@ -57,5 +65,10 @@ def add(
     if kinds:
         counts = ", ".join(f"{count:,} {kind.value}" for kind, count in kinds.items())
         say(f"Problems: {counts}. `birdcore problems` lists them.")
-    if summary.unusable or summary.changed or kinds.keys() & _NOT_SCORED:
+    if untrained:
+        say(
+            f'"{target}" has no model yet, so the recordings were scored for {BIRD} only. '
+            f'Label some clips, then run: birdcore train PROJECT --target "{target}"'
+        )
+    if untrained or summary.unusable or summary.changed or kinds.keys() & _NOT_SCORED:
         raise typer.Exit(PARTLY_DONE)

@@ -76,7 +76,7 @@ def _options(
     """Find, check and count bird sound in field recordings.
 
     Data goes to standard output and messages to standard error. Exit status: 0 done; 1 failed
-    and nothing changed; 2 wrong usage; 3 done, but some files or rows could not be used.
+    and nothing changed; 2 wrong usage; 3 partly done, as when some files could not be used.
     """
 
 

@@ -5,11 +5,16 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import timedelta
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from birdcore.errors import BirdcoreError
 from birdcore.progress import Progress, Update
+from birdcore.wording import counted
+
+if TYPE_CHECKING:
+    from birdcore.project.project import Project
 
 FAILED = 1  # the status of any command that raises `BirdcoreError`
 PARTLY_DONE = 3
@@ -55,3 +60,19 @@ def _status(update: Update) -> str:
     if update.seconds_left is not None:
         parts.append(f"{timedelta(seconds=round(update.seconds_left))} left")
     return ", ".join(filter(None, parts))
+
+
+@contextmanager
+def keeping_what_is_done(project: "Project") -> Iterator[None]:
+    """For work that stores as it goes: a failure after it has stored something is status 3."""
+    try:
+        yield
+    except (BirdcoreError, OSError) as error:
+        if not project.database.has_written:
+            raise
+        say(f"birdcore: {error}")
+        say(
+            "It stopped partway, and what it had done is kept: the project has "
+            f"{counted(project.recordings.count(), 'recording')}. Run the command again to go on."
+        )
+        raise typer.Exit(PARTLY_DONE) from None

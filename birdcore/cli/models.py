@@ -6,7 +6,14 @@ from typing import Annotated
 
 import typer
 
-from birdcore.cli.common import PARTLY_DONE, ProjectArgument, TargetOption, progress_bar, say
+from birdcore.cli.common import (
+    PARTLY_DONE,
+    ProjectArgument,
+    TargetOption,
+    keeping_what_is_done,
+    progress_bar,
+    say,
+)
 from birdcore.formats.csv_writer import save_csv
 from birdcore.project.models import StoredModel
 from birdcore.project.project import Project
@@ -46,7 +53,7 @@ def models(
             say(f"Saved {save}.")
         if use is not None:
             say(f"Now using {use_model(project, use, target).name}.")
-            with progress_bar() as progress:
+            with keeping_what_is_done(project), progress_bar() as progress:
                 failed = score_project(project, target, progress=progress).failed
         header = ("name", "active", "added", "id", "note")
         save_csv(None, header, map(_row, project.models.all(target)))

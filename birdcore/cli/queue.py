@@ -61,9 +61,10 @@ def queue(
             clip_ids = queues.queue(index, by, clip_filter, seed=seed)
         elif clip_filter == ClipFilter():
             clip_ids = validation_queue(project, index, limit)
+            index.refresh()
         else:
             raise typer.BadParameter("a validation sample is fair only whole: drop the filters.")
-        write_clips_csv(project, index, clip_ids[:limit], blind=by is Order.VALIDATION)
+        write_clips_csv(project, index, clip_ids[:limit], blind=True)
         say(f"Listed {len(clip_ids[:limit]):,} of the {len(clip_ids):,} clips in this queue.")
 
 

@@ -5,7 +5,13 @@ from typing import Annotated
 
 import typer
 
-from birdcore.cli.common import PARTLY_DONE, ProjectArgument, progress_bar, say
+from birdcore.cli.common import (
+    PARTLY_DONE,
+    ProjectArgument,
+    keeping_what_is_done,
+    progress_bar,
+    say,
+)
 from birdcore.project.project import Project
 from birdcore.workflows.scan.relink import relink as relink_recordings
 
@@ -17,7 +23,7 @@ def relink(
     ],
 ) -> None:
     """Find moved or renamed recordings by their content. They keep their labels and scores."""
-    with Project.open(project) as opened, progress_bar() as progress:
+    with Project.open(project) as opened, keeping_what_is_done(opened), progress_bar() as progress:
         summary = relink_recordings(opened, folders, progress=progress)
     say(summary.text)
     if summary.still_missing:

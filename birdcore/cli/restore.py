@@ -1,5 +1,7 @@
-from birdcore.cli.common import ProjectArgument, say
-from birdcore.project.storage import backups
+import typer
+
+from birdcore.cli.common import PARTLY_DONE, ProjectArgument, say
+from birdcore.project.storage import recovery
 
 
 def restore(folder: ProjectArgument) -> None:
@@ -7,4 +9,7 @@ def restore(folder: ProjectArgument) -> None:
 
     Close the project everywhere first. The damaged database is kept in the backups folder.
     """
-    say(backups.restore(folder).text)
+    restored = recovery.restore(folder)
+    say(restored.text)
+    if not restored.complete:
+        raise typer.Exit(PARTLY_DONE)

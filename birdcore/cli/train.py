@@ -4,7 +4,14 @@ from typing import Annotated, Literal
 
 import typer
 
-from birdcore.cli.common import PARTLY_DONE, ProjectArgument, TargetOption, progress_bar, say
+from birdcore.cli.common import (
+    PARTLY_DONE,
+    ProjectArgument,
+    TargetOption,
+    keeping_what_is_done,
+    progress_bar,
+    say,
+)
 from birdcore.formats.csv_writer import save_csv
 from birdcore.project.project import Project
 from birdcore.workflows.retrain import retrain
@@ -35,7 +42,8 @@ def train(
             from_scratch=from_scratch,
             progress=progress,
         )
-        scored = score_project(opened, target, progress=progress)
+        with keeping_what_is_done(opened):
+            scored = score_project(opened, target, progress=progress)
     if outcome.fold_results:
         folds_table = enumerate(outcome.fold_results, 1)
         rows = [(n, round(fold.accuracy, 4), round(fold.auc, 4)) for n, fold in folds_table]

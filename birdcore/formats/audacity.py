@@ -13,7 +13,7 @@ from birdcore.formats.table import Row, Table
 _SECONDS = re.compile(r"-?\d[\d.,．]*(e[+-]?\d+)?", re.IGNORECASE)
 _BIRDNET_TEXT = re.compile(r"(?P<text>[^,]+, .+), (?P<score>[01][.,]\d+(e-\d+)?)")
 _OUR_GUESS = re.compile(r"model: (?P<text>.+) (?P<score>[01]\.\d+)")
-_OUR_VERDICT = re.compile(r"label: (?P<text>\w+)( \((?P<target>.+)\))?")
+_OUR_VERDICT = re.compile(r"(?P<by>label|accepted): (?P<text>\w+)( \((?P<target>.+)\))?")
 
 
 def read(source: LabelSource) -> LabelFile | None:
@@ -45,7 +45,8 @@ def _read_table(source: LabelSource, table: Table, found: LabelFile) -> None:
         place = row.number, source.audio, row.span(0, 1)
         text, score = row.text(2), row.optional(3)
         if verdict := _OUR_VERDICT.fullmatch(text):
-            found.verdicts.append(StatedLabel(*place, verdict["text"], verdict["target"] or "bird"))
+            stated = StatedLabel(*place, verdict["text"], verdict["target"] or "bird")
+            found.verdicts.append(stated._replace(accepted=verdict["by"] == "accepted"))
         elif guess := _OUR_GUESS.fullmatch(text) or _BIRDNET_TEXT.fullmatch(text):
             score = float(guess["score"].replace(",", "."))
             found.guesses.append(Guess(*place, guess["text"], None, score))
@@ -66,8 +67,9 @@ def write(stream: TextIO, regions: Iterable[Region], target: str) -> None:
         text = region.text
         if region.source == "model":
             text = f"model: {target} {region.probability:.4f}"
-        elif region.source == "person":
-            text = f"label: {text}" if target == "bird" else f"label: {text} ({target})"
+        elif region.source != "box":
+            text = f"{'label' if region.source == 'person' else 'accepted'}: {text}"
+            text += "" if target == "bird" else f" ({target})"
         stream.write(f"{region.start:.6f}\t{region.end:.6f}\t{one_line(defuse(text))}\n")
         if region.band:
             stream.write(f"\\\t{region.band[0]:.6f}\t{region.band[1]:.6f}\n")

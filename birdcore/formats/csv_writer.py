@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import lru_cache
 from pathlib import Path
+from types import SimpleNamespace
 from typing import TextIO
 
 from birdcore.files import replacing
@@ -34,7 +35,9 @@ def restore(text: str) -> str:
 
 def write_csv(stream: TextIO, header: Sequence[str], rows: Rows, *, delimiter: str = ",") -> None:
     """Write a table row by row. None and NaN become empty cells."""
-    writer = csv.writer(stream, delimiter=delimiter, lineterminator="\n")
+    # The writer quotes only the line breaks that are in its terminator, so it is given both.
+    lines = SimpleNamespace(write=lambda line: stream.write(line[:-2] + "\n"))
+    writer = csv.writer(lines, delimiter=delimiter, lineterminator="\r\n")
     writer.writerow(map(defuse, header))
     writer.writerows(
         [defuse(cell) if isinstance(cell, str) else cell if cell == cell else None for cell in row]
@@ -52,7 +55,7 @@ def text_output(path: Path | None, *, for_spreadsheets: bool = True) -> Iterator
     # Excel reads UTF-8 as such only after a byte-order mark.
     encoding = "utf-8-sig" if for_spreadsheets else "utf-8"
     with (
-        replacing(path) as scratch,
+        replacing(path, among_users_files=True) as scratch,
         scratch.open("w", encoding=encoding, errors="backslashreplace", newline="") as stream,
     ):
         yield stream

@@ -9,9 +9,10 @@ from birdcore.formats.table import BadRow, Row, Table
 NAME = "Label history"
 HEADER = (
     *("path", "start", "end", "target", "label", "annotator", "labelled_at", "queue"),
-    *("state", "fingerprint"),
+    *("state", "fingerprint", "given_by"),
 )
 GIVEN, OPINION, UNDONE = "given", "second opinion", "undone"
+PERSON, ACCEPTED = "person", "accepted"
 CLEARED = "cleared"
 
 
@@ -26,7 +27,7 @@ def read(source: LabelSource) -> LabelFile | None:
 
 
 def _read_table(table: Table, found: LabelFile) -> None:
-    path, start, end, target, label, annotator, time, queue, state, fingerprint = map(
+    path, start, end, target, label, annotator, time, queue, state, fingerprint, by = map(
         table.column, HEADER
     )
     names: dict[AudioName, AudioName] = {}
@@ -46,6 +47,7 @@ def _read_table(table: Table, found: LabelFile) -> None:
                 _unix_time(row.text(time)),
                 row.text(queue),
                 row.text(state).casefold() == OPINION,
+                row.text(by).casefold() == ACCEPTED,
             )
         )
 

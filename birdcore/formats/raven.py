@@ -80,8 +80,9 @@ def _read_table(source: LabelSource, table: Table, found: LabelFile) -> None:
             if text != "nocall":
                 guess = Guess(row.number, audio, span, text, band, row.optional(score))
                 guesses[key, text] = guess
-        elif kind == "person":
-            found.verdicts.append(StatedLabel(row.number, audio, span, text, row.text(target)))
+        elif kind in ("person", "accepted"):
+            stated = StatedLabel(row.number, audio, span, text, row.text(target))
+            found.verdicts.append(stated._replace(accepted=kind == "accepted"))
         else:
             last = row.text(end_path) or row.text(end_file)
             runs_on = last and last not in (row.text(path), row.text(file))

@@ -26,6 +26,7 @@ class StatedLabel(NamedTuple):
     time: float | None = None  # Unix seconds
     queue: str = ""
     opinion: bool = False  # on record, but not the clip's label
+    accepted: bool = False  # a model's verdict, agreed to in bulk
 
 
 class Annotation(NamedTuple):
@@ -87,6 +88,6 @@ class Region(NamedTuple):
     start: float
     end: float
     text: str
-    source: str  # "box", "person" or "model"
+    source: str  # "box", "person", "accepted" or "model"
     band: tuple[float, float] | None = None
     probability: float | None = None

@@ -104,6 +104,7 @@ def _read_table(source: LabelSource, table: Table, found: LabelFile) -> None:
         target = None  # machine-learning tables use the word for a class number
     # Only the `dcase` export puts the model's verdicts in the column of labels.
     origin = table.column("source") if table.has("hasbird") else None
+    verdict, verdict_by = table.column("verdict"), table.column("verdict_by")
     names: dict[str, AudioName] = {}
 
     def read_row(row: Row) -> None:
@@ -119,9 +120,11 @@ def _read_table(source: LabelSource, table: Table, found: LabelFile) -> None:
         if row.text(start) or row.text(end):
             span = row.span_lasting(start, duration) if end is None else row.span(start, end)
         audio = names.setdefault(name, AudioName(name))
-        found.verdicts.append(
-            StatedLabel(row.number, audio, span, text, row.text(target), row.text(annotator))
-        )
+        stated = StatedLabel(row.number, audio, span, text, row.text(target), row.text(annotator))
+        # A label that someone has changed in the sheet is theirs.
+        untouched = row.text(verdict).casefold() in ("", text.casefold())
+        accepted = untouched and row.text(verdict_by).casefold() == "accepted"
+        found.verdicts.append(stated._replace(accepted=True) if accepted else stated)
 
     table.read(found, read_row)
 

@@ -26,7 +26,8 @@ class ClipTable:
     start: np.ndarray  # samples
     end: np.ndarray
     rate: np.ndarray
-    effort: np.ndarray  # seconds really recorded
+    effort: np.ndarray  # seconds for which the recorder was listening
+    has_sound: np.ndarray  # not where it had died, or its trigger never fired
     missing: np.ndarray
     utc: np.ndarray  # of the clip's start, in seconds since 1970; NaN if unknown
     local: np.ndarray  # the same on the site's calendar and clock: see `zones`
@@ -101,10 +102,18 @@ class ClipTable:
         self._load_times(np.repeat(table[7], counts), np.repeat(table[8], counts), elapsed)
 
     def _load_effort(self) -> None:
+        database = self.project.database
         self.effort = ((self.end - self.start) / self.rate).astype(np.float32)
+        sql = f"SELECT id, sound_frames FROM recordings WHERE sound_frames < frames AND {_LISTED}"
+        for recording_id, died in database.rows(sql):
+            rows = self.rows_of_recording(recording_id)
+            heard = np.maximum(np.minimum(self.end[rows], died) - self.start[rows], 0)
+            self.effort[rows] = heard / self.rate[rows]
+        self.has_sound = self.effort > 0
+        self._dead = np.flatnonzero(~self.has_sound)
         sql = f"SELECT id, effort FROM recordings WHERE effort NOT NULL AND {_LISTED}"
-        for recording_id, effort in self.project.database.rows(sql):
-            self.effort[self.rows_of_recording(recording_id)] = np.frombuffer(effort, "<f4")
+        for recording_id, stored in database.rows(sql):
+            self.has_sound[self.rows_of_recording(recording_id)] = np.frombuffer(stored, "<f4") > 0
 
     def _load_times(self, clock: np.ndarray, utc_offset: np.ndarray, elapsed: np.ndarray) -> None:
         self.utc, self.local = np.full((2, len(self)), np.nan)

@@ -36,6 +36,7 @@ class ClipIndex(ClipTable):
     probability: np.ndarray  # NaN if not scored
     model_id: np.ndarray  # the score's stamp; 0 if not scored
     label: np.ndarray  # `Label` codes
+    accepted: np.ndarray  # the label is the model's verdict, agreed to in bulk
     in_validation: np.ndarray
     _seen: dict[str, int]  # the revisions that the columns are from
 
@@ -55,16 +56,30 @@ class ClipIndex(ClipTable):
     def with_verdicts(self, verdicts: Iterable[Verdict]) -> Self:
         """A copy that shows these labels already, without asking the database."""
         other = copy(self)
-        other.label = self.label.copy()
+        other.label, other.accepted = self.label.copy(), self.accepted.copy()
         for one in verdicts:
             if one.target == self.target and not one.opinion and self.contains(one.clip_id):
-                other.label[self.rows(one.clip_id)] = one.label
+                row = self.rows(one.clip_id)
+                other.label[row], other.accepted[row] = one.label, one.accepted
         return other
 
     @property
     def stale(self) -> np.ndarray:
         """Scored, but not by the active model."""
         return (self.model_id != 0) & (self.model_id != self.active_model_id)
+
+    @property
+    def judged(self) -> np.ndarray:
+        """`label`, less what was accepted in bulk: all that may judge a model or confirm a bird."""
+        return np.where(self.accepted, np.int8(Label.NONE), self.label)
+
+    def awaits_blind_review(self, rows: np.ndarray | slice | int = slice(None)) -> np.ndarray:
+        """Sampled clips that nobody has judged. Showing their scores would sway the verdict."""
+        return self.in_validation[rows] & ((self.label[rows] == Label.NONE) | self.accepted[rows])
+
+    def shown_probability(self, rows: np.ndarray | slice = slice(None)) -> np.ndarray:
+        """What a reviewer may see, sort and filter by."""
+        return np.where(self.awaits_blind_review(rows), np.float32("nan"), self.probability[rows])
 
     def verdicts(self, threshold: float | None = None) -> np.ndarray:
         """`Label` codes: the person's label where there is one, else the model's verdict."""
@@ -73,10 +88,14 @@ class ClipIndex(ClipTable):
     def model_verdicts(
         self, threshold: float | None = None, rows: np.ndarray | slice = slice(None)
     ) -> np.ndarray:
-        """`Label` codes from the scores alone, by default at the target's threshold."""
+        """`Label` codes from the active model's scores, by default at the target's threshold.
+
+        An older model's score gives none: the threshold is not its own.
+        """
         probability = self.probability[rows]
         present = probability >= np.float32(self.threshold if threshold is None else threshold)
-        return np.where(np.isnan(probability), np.int8(Label.NONE), present.astype(np.int8))
+        current = (self.model_id[rows] == self.active_model_id) & ~np.isnan(probability)
+        return np.where(current, present.astype(np.int8), np.int8(Label.NONE))
 
     def refresh(self) -> IndexChanges:
         """Take in what any thread or process has written, in time proportional to that.
@@ -111,6 +130,7 @@ class ClipIndex(ClipTable):
         self.probability = np.full(len(self), np.nan, np.float32)
         self.model_id = np.zeros(len(self), np.int32)
         self.label = np.full(len(self), Label.NONE, np.int8)
+        self.accepted = np.zeros(len(self), bool)
         self._last_score = self._last_action = 0
         self._load_target()
         self._load_scores()
@@ -136,19 +156,21 @@ class ClipIndex(ClipTable):
         stamps[np.isnan(scores)] = 0
         probability, model_id = self.probability.copy(), self.model_id.copy()
         probability[rows], model_id[rows] = scores, stamps
+        probability[self._dead], model_id[self._dead] = np.nan, 0  # format 1 scored these
         self.probability, self.model_id, self._last_score = probability, model_id, stored.last_id
         return True
 
     def _load_labels(self) -> bool:
         labels, since = self.project.labels, self._last_action
         touched = labels.touched_since(since, self.target) if since else None
-        clip_ids, codes = labels.current(self.target, touched)
+        clip_ids, codes, in_bulk = labels.current(self.target, touched)
         cleared = slice(None) if touched is None else self.rows(touched[self.contains(touched)])
         rows, listed = self._find(clip_ids)
-        label = self.label.copy()
-        label[cleared] = Label.NONE
-        label[rows[listed]] = codes[listed]
-        self.label, self._last_action = label, self.project.actions.revision()
+        label, accepted = self.label.copy(), self.accepted.copy()
+        label[cleared], accepted[cleared] = Label.NONE, False
+        label[rows[listed]], accepted[rows[listed]] = codes[listed], in_bulk[listed]
+        self.label, self.accepted = label, accepted
+        self._last_action = self.project.actions.revision()
         return touched is None or len(touched) > 0
 
     def _load_validation(self) -> None:

@@ -21,6 +21,14 @@ class NewerProject(ProjectError):
     pass
 
 
+class ProjectBusy(ProjectError):
+    def __init__(self, folder: Path) -> None:
+        super().__init__(
+            f"Cannot use the project {folder}: another program is busy writing to it. "
+            "Try again when that has finished. Your earlier work is kept."
+        )
+
+
 class DamagedProject(ProjectError):
     """The front ends answer this by offering to restore a backup."""
 
@@ -37,7 +45,6 @@ _READ_ONLY = "its folder is read-only or has gone. Check the drive, or copy the 
 _CAUSES = {
     sqlite3.SQLITE_FULL: _DISK_FULL,
     sqlite3.SQLITE_IOERR: "the disk is full or was disconnected. Check it and try again",
-    sqlite3.SQLITE_BUSY: "another program is busy writing to it. Try again when that has finished",
     sqlite3.SQLITE_READONLY: _READ_ONLY,
     sqlite3.SQLITE_CANTOPEN: _READ_ONLY,
 }
@@ -55,6 +62,8 @@ def explaining_database_errors(folder: Path) -> Iterator[None]:
         code = getattr(error, "sqlite_errorcode", 0) & 0xFF  # without the extended part
         if code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
             raise DamagedProject(folder, str(error)) from error
+        if code == sqlite3.SQLITE_BUSY:
+            raise ProjectBusy(folder) from error
         if code in _CAUSES:
             raise _unusable(folder, _CAUSES[code]) from error
         raise

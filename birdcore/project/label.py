@@ -35,3 +35,4 @@ class Verdict(NamedTuple):
     time: float | None = None  # seconds since 1970; None for now
     opinion: bool = False  # a second opinion: on record, but not the clip's label
     undone: bool = False
+    accepted: bool = False  # the model's verdict, agreed to in bulk: it judges and confirms nothing

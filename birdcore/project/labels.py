@@ -3,6 +3,7 @@
 import time
 from collections.abc import Iterable, Iterator, Mapping
 from functools import cache
+from typing import NamedTuple
 
 import numpy as np
 
@@ -14,9 +15,17 @@ from birdcore.project.storage.database import Database
 from birdcore.project.targets import BIRD, Targets
 
 VALIDATION_QUEUE = "validation"
-_COLUMNS = ("target_id", "clip_id", "label", "annotator", "time", "queue", "opinion")
+_COLUMNS = ("target", "clip_id", "label", "annotator", "queue", "time", "opinion", "accepted")
 _ROWS_PER_READ = 20_000
 _LABELS = {int(label): label for label in Label}
+
+
+class Standing(NamedTuple):
+    """The clips that have a label, in order of id."""
+
+    clip_ids: np.ndarray
+    labels: np.ndarray  # `Label` codes
+    accepted: np.ndarray  # see `Verdict.accepted`
 
 
 class Labels:
@@ -41,42 +50,48 @@ class Labels:
 
     def add_verdicts(self, verdicts: Iterable[Verdict], description: str = "Labels") -> None:
         now = time.time()
-        target_id = cache(lambda name: self._targets.get(name).id)
+        name_of = cache(lambda name: self._targets.get(name).name)
         text = cache(storable)
         last = "SELECT first_clip + clip_count FROM recordings ORDER BY first_clip DESC LIMIT 1"
         end = self._database.value(last) or 0
 
         def row(verdict: Verdict) -> tuple:
-            clip_id, label, target, annotator, queue, when, opinion, _ = verdict
+            clip_id, label, target, annotator, queue, when, opinion, _, accepted = verdict
             if not 0 < clip_id < end:
                 raise BirdcoreError(f"This project has no clip {clip_id}.")
-            author = (text(annotator), now if when is None else when)
-            return (target_id(target), int(clip_id), int(label), *author, text(queue), opinion)
+            origin = (text(annotator), text(queue), now if when is None else when)
+            return (name_of(target), int(clip_id), int(label), *origin, opinion, accepted)
 
         self._actions.record(description, "labels", _COLUMNS, map(row, verdicts))
 
     def get(self, clip_id: int, target: str = BIRD) -> Label:
-        _, labels = self.current(target, [clip_id])
+        labels = self.current(target, [clip_id]).labels
         return Label(labels[0]) if len(labels) else Label.NONE
 
-    def current(
-        self, target: str = BIRD, clip_ids: Iterable[int] | None = None
-    ) -> tuple[np.ndarray, np.ndarray]:
-        """The ids of the labelled clips, ascending, and their `Label` codes."""
+    def waiting(self) -> list[Verdict]:
+        """Those that have been given, and are in the inbox until another writer has finished."""
+        return [
+            Verdict(clip_id, Label(label), target, who, queue, when, opinion, accepted=accepted)
+            for target, clip_id, label, who, queue, when, opinion, accepted in (
+                self._actions.waiting("labels")
+            )
+        ]
+
+    def current(self, target: str = BIRD, clip_ids: Iterable[int] | None = None) -> Standing:
         among = () if clip_ids is None else (id_list(clip_ids),)
         packed = self._database.value(
-            "SELECT group_concat(code) FROM (SELECT clip_id * 4 + label + 1 AS code FROM labels "
-            f"WHERE target_id = ? AND NOT opinion AND {IN_FORCE} "
+            "SELECT group_concat(code) FROM (SELECT clip_id * 8 + accepted * 4 + label + 1 AS code "
+            f"FROM labels WHERE target_id = ? AND NOT opinion AND {IN_FORCE} "
             f"{f'AND clip_id IN {ID_LIST}' if among else ''} ORDER BY id LIMIT -1)",
             *(self._targets.get(target).id, *among),
         )
         newest_first = numbers(packed)[::-1]
-        ids, latest = np.unique(newest_first // 4, return_index=True)
-        labels = (newest_first[latest] % 4 - 1).astype(np.int8)
-        return ids[labels != Label.NONE], labels[labels != Label.NONE]
+        codes = newest_first[np.unique(newest_first // 8, return_index=True)[1]]
+        codes = codes[codes % 4 > 0]
+        return Standing(codes // 8, (codes % 4 - 1).astype(np.int8), codes % 8 >= 4)
 
     def count_since(self, moment: float, target: str = BIRD) -> int:
-        """Clips given a label fit to train on since then, as by `StoredModel.added`."""
+        """Clips given a label fit to train on since then."""
         return self._database.value(
             "SELECT count(DISTINCT clip_id) FROM actions CROSS JOIN labels "
             "ON action_id = actions.id WHERE actions.time > ?1 AND state = 'done' "
@@ -99,15 +114,17 @@ class Labels:
         if not undone:
             conditions.append(IN_FORCE)
         sql = (
-            f"SELECT id, clip_id, label, target_id, annotator, queue, time, opinion, {IN_FORCE} "
-            f"FROM labels WHERE {' AND '.join(conditions)} ORDER BY id LIMIT {_ROWS_PER_READ}"
+            "SELECT id, clip_id, label, target_id, annotator, queue, time, opinion, accepted, "
+            f"{IN_FORCE} FROM labels WHERE {' AND '.join(conditions)} "
+            f"ORDER BY id LIMIT {_ROWS_PER_READ}"
         )
         after = 0
         while rows := self._database.rows(sql, after):
             after = rows[-1][0]
-            for _, clip, code, target_id, who, queue, when, opinion, in_force in rows:
+            for _, clip, code, target_id, who, queue, when, opinion, accepted, in_force in rows:
                 label, name = _LABELS[code], names[target_id]
-                yield Verdict(clip, label, name, who, queue, when, bool(opinion), not in_force)
+                flags = bool(opinion), not in_force, bool(accepted)
+                yield Verdict(clip, label, name, who, queue, when, *flags)
 
     def touched_since(self, revision: int, target: str) -> np.ndarray | None:
         """The clips whose label may have changed since; None if reading all would be quicker."""
@@ -121,7 +138,7 @@ class Labels:
     def latest_by(self, annotator: str, target: str) -> tuple[np.ndarray, np.ndarray]:
         """Clip ids and codes of one person's latest verdicts, second opinions included."""
         rows = self._database.rows(
-            "SELECT clip_id, label, max(id) FROM labels "
+            "SELECT clip_id, iif(accepted, -1, label), max(id) FROM labels "
             f"WHERE target_id = ? AND annotator = ? AND {IN_FORCE} GROUP BY clip_id",
             *(self._targets.get(target).id, storable(annotator)),
         )
@@ -131,19 +148,21 @@ class Labels:
     def given_by_others(self, clip_ids: Iterable[int], annotator: str, target: str) -> set[int]:
         """The clips whose label is someone else's: a blind verdict on one is a second opinion."""
         rows = self._database.rows(
-            "SELECT clip_id, annotator, label, max(id) FROM labels WHERE target_id = ? "
-            f"AND clip_id IN {ID_LIST} AND NOT opinion AND {IN_FORCE} GROUP BY clip_id",
+            "SELECT clip_id, annotator, iif(accepted, -1, label), max(id) FROM labels "
+            f"WHERE target_id = ? AND clip_id IN {ID_LIST} AND NOT opinion AND {IN_FORCE} "
+            "GROUP BY clip_id",
             *(self._targets.get(target).id, id_list(clip_ids)),
         )
         return {clip for clip, who, label, _ in rows if who != annotator and label != Label.NONE}
 
     def repeated(self, target: str, among: Iterable[int] | None = None) -> list[Verdict]:
-        """In order, the verdicts on clips labelled more than once, or else on the clips given."""
+        """In order, people's verdicts on the clips given, or else on those labelled twice."""
         twice = "(SELECT clip_id FROM labels GROUP BY clip_id HAVING count(*) > 1)"
         clips, parameters = (twice, []) if among is None else (ID_LIST, [id_list(among)])
         rows = self._database.rows(
             "SELECT clip_id, label, annotator, queue, time, opinion FROM labels "
-            f"WHERE target_id = ? AND {IN_FORCE} AND clip_id IN {clips} ORDER BY id",
+            f"WHERE target_id = ? AND NOT accepted AND {IN_FORCE} AND clip_id IN {clips} "
+            "ORDER BY id",
             *(self._targets.get(target).id, *parameters),
         )
         return [Verdict(clip, _LABELS[code], target, *rest) for clip, code, *rest in rows]
@@ -154,7 +173,8 @@ class Labels:
         """
         rows = self._database.rows(
             "WITH inside AS (SELECT clip_id, action_id, queue FROM labels "
-            f"WHERE target_id = ? AND NOT opinion AND {IN_FORCE} AND clip_id IN {ID_LIST}) "
+            f"WHERE target_id = ? AND NOT opinion AND NOT accepted AND {IN_FORCE} "
+            f"AND clip_id IN {ID_LIST}) "
             "SELECT clip_id FROM inside WHERE queue = ? OR action_id IN ("
             "SELECT action_id FROM inside GROUP BY action_id HAVING count(*) >= 5 AND count(*) >= "
             "0.9 * (SELECT count(*) FROM labels WHERE labels.action_id = inside.action_id))",
@@ -166,9 +186,9 @@ class Labels:
         self, labels: Mapping[int, Label], *, target: str = BIRD, annotator: str = ""
     ) -> None:
         """Verdicts on whole recordings, by id: `PRESENT` says that some clip has it, not which."""
-        target_id, author = self._targets.get(target).id, (storable(annotator), time.time())
-        rows = ((target_id, int(one), int(label), *author) for one, label in labels.items())
-        columns = ("target_id", "recording_id", "label", "annotator", "time")
+        name, author = self._targets.get(target).name, (storable(annotator), time.time())
+        rows = ((name, int(one), int(label), *author) for one, label in labels.items())
+        columns = ("target", "recording_id", "label", "annotator", "time")
         self._actions.record("Labels on recordings", "recording_labels", columns, rows)
 
     def of_recordings(self, target: str = BIRD) -> dict[int, Label]:

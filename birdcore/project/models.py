@@ -2,6 +2,7 @@
 
 import re
 import time
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import chain, count
 from pathlib import Path
@@ -37,12 +38,22 @@ class StoredModel:
         return self.name.startswith(RETRAINED)
 
     def load(self) -> "Model":
-        from birdcore.detection.model import load_model
+        """A damaged copy of a shipped model is replaced."""
+        from birdcore.detection.model import BadModel, load_model, shipped_model, shipped_names
 
-        model = load_model(self.path)
-        if model.id != self.content_id:
-            raise BirdcoreError(f'{self.path} is no longer the model "{self.name}".')
-        return model
+        with suppress(BadModel):
+            if (model := load_model(self.path)).id == self.content_id:
+                return model
+        for model in map(shipped_model, shipped_names()):
+            if model.id == self.content_id:
+                with suppress(OSError):
+                    self.path.parent.mkdir(exist_ok=True)
+                    model.save(self.path)
+                return model
+        raise BadModel(
+            f'The file of the model "{self.name}" is damaged or missing: {self.path}. '
+            "Copy it back from a copy of the project, or use another model and retrain."
+        )
 
 
 class Models:
@@ -120,6 +131,16 @@ class Models:
     def activate(self, name: str, target: str = BIRD) -> StoredModel:
         """Scores by other models are stale from now on, until the project is scored again."""
         return self._activate(self.named(name, target))
+
+    def note_labels_read(self, target: str, moment: float) -> None:
+        """A retrain has ended that took the labels as they were at this moment."""
+        Settings(self._database).set(f"target {self._targets.get(target).id} read", moment)
+
+    def labels_read_at(self, target: str) -> float:
+        """Labels given after this are new. 0 if the target was never retrained here."""
+        found = self._targets.get(target)
+        trained = [one.added for one in self._select("target_id = ?", found.id) if one.retrained]
+        return Settings(self._database).get(f"target {found.id} read", max(trained, default=0))
 
     def _activate(self, model: StoredModel) -> StoredModel:
         with self._database.write() as connection:

@@ -12,6 +12,7 @@ from birdcore.project.storage.database import Database
 class ProblemKind(StrEnum):
     UNREADABLE = "unreadable"
     REPAIRED = "repaired"
+    SILENT = "partly silent"
     DUPLICATE = "duplicate"
     MISSING = "missing"
     CHANGED = "changed"

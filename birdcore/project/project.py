@@ -25,12 +25,15 @@ from birdcore.project.recording import Clip
 from birdcore.project.recordings import Recordings
 from birdcore.project.samples import Samples
 from birdcore.project.scores import Scores
-from birdcore.project.settings import Settings
+from birdcore.project.settings import Memos, Settings
 from birdcore.project.sites import Sites
-from birdcore.project.storage import backups, layout, migration
+from birdcore.project.storage import backups, layout, migration, recovery
 from birdcore.project.storage.database import Database, connect
 from birdcore.project.storage.schema import MIGRATIONS
 from birdcore.project.targets import Targets
+from birdcore.wording import counted
+
+RECOVERED = "The project had lost %s in a crash. All came back from its journal."
 
 
 class Project:
@@ -43,9 +46,11 @@ class Project:
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
+        self.recovered = 0  # changes that opening brought back from the journal
         self.cache_folder = folder / layout.CACHE
         self.database = database = Database(folder)
         self.settings = Settings(database)
+        self.memos = Memos(database)
         self.sites = Sites(database)
         self.recordings = Recordings(database, self.sites)
         self.problems = Problems(database)
@@ -53,7 +58,7 @@ class Project:
         self.models = Models(database, self.targets)
         self.scores = Scores(database, self.targets)
         self.samples = Samples(database, self.targets)
-        self.actions = Actions(database)
+        self.actions = Actions(database, self.targets)
         self.labels = Labels(database, self.actions, self.targets)
         self.boxes = Boxes(database, self.actions)
         self.suggestions = Suggestions(database, self.actions)
@@ -66,16 +71,29 @@ class Project:
         if not layout.is_project(folder):
             raise NotAProject(f"{folder} is not a BirdGUI project: it has no {layout.DATABASE}.")
         layout.refuse_links(folder)
-        path = folder / layout.DATABASE
-        if not path.is_file():
+        if not (folder / layout.DATABASE).is_file():
             raise DamagedProject(folder, f"{layout.DATABASE} has gone")
+        project = cls(folder)  # first, so that no restore can begin meanwhile
+        try:
+            project._make_ready()
+        except BaseException:
+            project.database.close()
+            raise
+        return project
+
+    def _make_ready(self) -> None:
+        folder, path = self.folder, self.folder / layout.DATABASE
         with explaining_database_errors(folder), closing(connect(path)) as connection:
             migration.check_format(connection, folder)
+            self.recovered = recovery.catch_up(folder)
             migration.check_paths(connection, folder)
             if migration.format_version(connection) < len(MIGRATIONS):
                 backups.back_up(folder)
                 migration.migrate(connection)
-        return cls(folder)
+                self.settings.journal_all()
+        if self.recovered:
+            logging.getLogger(__name__).warning(RECOVERED, counted(self.recovered, "change"))
+        self.actions.deliver_if_free()
 
     @classmethod
     def create(cls, folder: Path | str, *, exist_ok: bool = False) -> Self:
@@ -112,6 +130,7 @@ class Project:
 
     def close(self) -> None:
         """Takes a backup if something was changed and the last one is over an hour old."""
+        self.actions.deliver_if_free()
         changed, self.database.has_written = self.database.has_written, False
         self.database.close()
         if changed and backups.backup_is_due(self.folder):

@@ -35,8 +35,9 @@ class NewRecording:
     recorder: str | None = None
     latitude: float | None = None
     longitude: float | None = None
-    # Seconds really recorded in each clip of a triggered file.
-    effort: np.ndarray | None = field(default=None, compare=False)
+    sound_frames: int | None = None  # before a dead recorder's tail of zeros, if there is one
+    # Seconds of sound in each clip of a triggered file. The database calls it `effort`.
+    stored_seconds: np.ndarray | None = field(default=None, compare=False)
     site_id: int | None = None  # None for the site of the file's folder
 
     @cached_property
@@ -113,6 +114,7 @@ class Entry:
     mtime_ns: int
     rate: int
     site_id: int
+    sound_frames: int | None  # None if no scan has looked for a tail of zeros
 
     def matches(self, status: os.stat_result) -> bool:
         return (self.size, self.mtime_ns) == (status.st_size, status.st_mtime_ns)

@@ -1,7 +1,8 @@
 """The recordings of a project. Each owns a range of clip ids, which is never used again."""
 
+import json
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any
@@ -31,7 +32,7 @@ _PLAIN = (
     *("time_source", "latitude", "longitude"),
 )
 _ASSIGNED = ("site_id", "first_clip", "clip_count")
-_COLUMNS = ("root_id", "path", "clock", "utc_offset", "effort", "recorder", "state")
+_COLUMNS = ("root_id", "path", "clock", "utc_offset", "effort", "sound_frames", "recorder", "state")
 _COLUMNS_TEXT = ", ".join((*_COLUMNS, *_PLAIN, *_ASSIGNED))
 _INSERT = insert_sql("recordings", (*_COLUMNS, *_PLAIN, *_ASSIGNED))
 
@@ -60,6 +61,9 @@ class Recordings:
             raise BirdcoreError(f"This project has no clip {clip_id}.")
         return found[0]
 
+    def with_fingerprints(self, fingerprints: Iterable[str]) -> list[Recording]:
+        return self._select(f"WHERE fingerprint IN {ID_LIST}", json.dumps(list(fingerprints)))
+
     def paths(self) -> dict[int, str]:
         """Each recording's path below its root, by id: far quicker than `all`."""
         rows = self._database.rows("SELECT id, path FROM recordings")
@@ -74,8 +78,8 @@ class Recordings:
                 for root_id, path in connection.execute("SELECT id, path FROM roots")
             }
             rows = connection.execute(
-                "SELECT id, root_id, path, state, fingerprint, size, mtime_ns, rate, site_id "
-                "FROM recordings ORDER BY id"
+                "SELECT id, root_id, path, state, fingerprint, size, mtime_ns, rate, site_id, "
+                "sound_frames FROM recordings ORDER BY id"
             )
             entries = []
             for recording_id, root_id, blob, state, *rest in rows:
@@ -144,6 +148,11 @@ class Recordings:
         sql = f"UPDATE recordings SET state = ?1 WHERE state != ?1 AND id IN {ID_LIST}"
         self._database.change(sql, state.value, id_list(recording_ids))
 
+    def set_sound_frames(self, frames_by_id: Mapping[int, int]) -> None:
+        with self._database.write() as connection:
+            sql = "UPDATE recordings SET sound_frames = ?2 WHERE id = ?1"
+            connection.executemany(sql, frames_by_id.items())
+
     def relocate(self, recording_id: int, root: Path, relative_path: str, mtime_ns: int) -> None:
         """The same audio is now here. Any other recording listed at this path becomes `changed`."""
         with self._database.write() as connection:
@@ -192,7 +201,8 @@ def _stored(new: NewRecording) -> tuple:
     return (
         clock_seconds(new.start_time) if new.start_time else None,
         None if offset is None else round(offset.total_seconds()),
-        None if new.effort is None else np.asarray(new.effort, "<f4").tobytes(),
+        None if new.stored_seconds is None else np.asarray(new.stored_seconds, "<f4").tobytes(),
+        new.frames if new.sound_frames is None else new.sound_frames,
         new.recorder and storable(new.recorder),
         State.OK.value,
         *(getattr(new, name) for name in _PLAIN),
@@ -205,13 +215,14 @@ def _root(blob: bytes) -> Path:
 
 
 def _loaded(recording_id: int, root: bytes, _root_id: int, path: bytes, *rest: Any) -> Recording:
-    clock, utc_offset, effort, recorder, state, *plain = rest
+    clock, utc_offset, stored, sound_frames, recorder, state, *plain = rest
     return Recording(
         id=recording_id,
         root=_root(root),
         relative_path=path_text(path),
         start_time=None if clock is None else as_datetime(clock, utc_offset),
-        effort=None if effort is None else np.frombuffer(effort, "<f4"),
+        stored_seconds=None if stored is None else np.frombuffer(stored, "<f4"),
+        sound_frames=sound_frames,
         recorder=recorder,
         state=State(state),
         **dict(zip(_PLAIN + _ASSIGNED, plain, strict=True)),

@@ -2,11 +2,13 @@
 
 import json
 import time
+import zlib
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 
+from birdcore.project.errors import DamagedProject
 from birdcore.project.storage.columns import insert_sql
 from birdcore.project.storage.database import Database
 from birdcore.project.targets import BIRD, Targets
@@ -43,7 +45,12 @@ class Samples:
         with self._database.write() as connection:
             draw_id = connection.execute(
                 "INSERT INTO draws (target_id, time, design, frame) VALUES (?, ?, ?, ?)",
-                (self._targets.get(target).id, time.time(), json.dumps(design or {}), frame),
+                (
+                    self._targets.get(target).id,
+                    time.time(),
+                    json.dumps(design or {}),
+                    zlib.compress(frame, 1),
+                ),
             ).lastrowid
             connection.executemany(
                 insert_sql("sampled_clips", ("draw_id", "clip_id", "stratum", "probability")),
@@ -77,4 +84,8 @@ class Samples:
         )
         clips, strata, chances = np.array(self._database.rows(sql, draw_id)).reshape(-1, 3).T
         clips, strata = clips.astype(np.int64), strata.astype(np.int64)
+        try:
+            frame = zlib.decompress(frame)
+        except zlib.error as error:
+            raise DamagedProject(self._database.folder, "its sample cannot be read") from error
         return Draw(draw_id, drawn, clips, strata, chances, json.loads(design), frame)

@@ -8,12 +8,14 @@ from typing import NamedTuple
 import numpy as np
 
 from birdcore.project.errors import DamagedProject
-from birdcore.project.storage.columns import ID_LIST, id_list, insert_sql, numbers
+from birdcore.project.storage.columns import ID_LIST, checksum, id_list, insert_sql, numbers
 from birdcore.project.storage.database import Database
 from birdcore.project.targets import BIRD, Targets
 
 _CLIPS_PER_BLOCK = 16384
 _KEY = ("target_id", "recording_id", "model_id")
+_PUT_SCORES = insert_sql("scores", (*_KEY, "probabilities", "checksum"), "REPLACE")
+_PUT_EMBEDDINGS = insert_sql("embeddings", (*_KEY, "vectors", "checksum"), "REPLACE")
 
 
 @dataclass(frozen=True)
@@ -49,15 +51,11 @@ class Scores:
                 arrays = [a for a in (one.probabilities, one.embeddings) if a is not None]
                 if any(len(array) != clips for array in arrays):
                     raise ValueError(f"recording {one.recording_id} has {clips} clips")
-                connection.execute(
-                    insert_sql("scores", (*_KEY, "probabilities"), "REPLACE"),
-                    (*key, model_id, np.asarray(one.probabilities, "<f4").tobytes()),
-                )
+                blob = np.asarray(one.probabilities, "<f4").tobytes()
+                connection.execute(_PUT_SCORES, (*key, model_id, blob, checksum(blob)))
                 if one.embeddings is not None:
-                    connection.execute(
-                        insert_sql("embeddings", (*_KEY, "vectors"), "REPLACE"),
-                        (*key, model_id, np.asarray(one.embeddings, np.int8).tobytes()),
-                    )
+                    blob = np.asarray(one.embeddings, np.int8).tobytes()
+                    connection.execute(_PUT_EMBEDDINGS, (*key, model_id, blob, checksum(blob)))
 
     def forget(self, recording_id: int) -> None:
         self._database.change("DELETE FROM scores WHERE recording_id = ?", recording_id)
@@ -73,15 +71,15 @@ class Scores:
     def since(self, last_id: int, target: str) -> StoredScores:
         """The target's scores that were stored after those read up to `last_id`."""
         # With the plus, SQLite goes through the new rows instead of through all the target's.
-        [(newest, *lists, packed)] = self._database.rows(
-            "SELECT max(id), group_concat(recording_id), group_concat(model_id), "
+        [(newest, total, *lists, packed)] = self._database.rows(
+            "SELECT max(id), sum(checksum), group_concat(recording_id), group_concat(model_id), "
             "group_concat(length(probabilities)), CAST(group_concat(probabilities, '') AS BLOB) "
             f"FROM scores WHERE id > ? AND {'+' if last_id else ''}target_id = ?",
             *(last_id, self._targets.get(target).id),
         )
         recording_ids, model_ids, sizes = map(numbers, lists)
-        if (sizes % 4).any():
-            raise DamagedProject(self._database.folder, "its scores do not fit its clips")
+        if (sizes % 4).any() or checksum(packed or b"") != (total or 0):
+            raise DamagedProject(self._database.folder, "its scores have been overwritten")
         probabilities = np.frombuffer(packed or b"", "<f4")
         return StoredScores(newest or last_id, recording_ids, model_ids, sizes // 4, probabilities)
 
@@ -121,20 +119,27 @@ class Scores:
     def embedding_blocks(self, model_id: int) -> Iterator[tuple[np.ndarray, np.ndarray]]:
         """Clip ids and their embeddings by one model, a few thousand at a time."""
         with self._database.read() as connection:
-            block: list[tuple[int, int, bytes]] = []
+            block: list[tuple[int, int, bytes, int]] = []
             clips = 0
             for row in connection.execute(
-                "SELECT first_clip, clip_count, vectors FROM embeddings "
+                "SELECT first_clip, clip_count, vectors, checksum FROM embeddings "
                 "CROSS JOIN recordings ON recordings.id = recording_id WHERE model_id = ?",
                 (model_id,),
             ):
                 block.append(row)
                 clips += row[1]
                 if clips >= _CLIPS_PER_BLOCK:
-                    yield _joined(block)
+                    yield self._joined(block)
                     block, clips = [], 0
             if clips:
-                yield _joined(block)
+                yield self._joined(block)
+
+    def _joined(self, block: list[tuple[int, int, bytes, int]]) -> tuple[np.ndarray, np.ndarray]:
+        firsts, counts, blobs, sums = zip(*block, strict=True)
+        clip_ids, packed = expand_ranges(np.array(firsts), np.array(counts)), b"".join(blobs)
+        if checksum(packed) != sum(sums):
+            raise DamagedProject(self._database.folder, "its embeddings have been overwritten")
+        return clip_ids, np.frombuffer(packed, np.int8).reshape(len(clip_ids), -1)
 
     def _embedding_target(self, target: str) -> int:
         found = self._targets.get(target)
@@ -144,9 +149,3 @@ class Scores:
 def expand_ranges(firsts: np.ndarray, counts: np.ndarray) -> np.ndarray:
     """The ranges `first .. first + count`, one after another."""
     return np.repeat(firsts - (np.cumsum(counts) - counts), counts) + np.arange(counts.sum())
-
-
-def _joined(block: list[tuple[int, int, bytes]]) -> tuple[np.ndarray, np.ndarray]:
-    firsts, counts, blobs = zip(*block, strict=True)
-    clip_ids = expand_ranges(np.array(firsts), np.array(counts))
-    return clip_ids, np.frombuffer(b"".join(blobs), np.int8).reshape(len(clip_ids), -1)

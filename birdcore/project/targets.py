@@ -41,7 +41,8 @@ class Targets:
         name = " ".join(name.split())
         if not 0 < len(name) <= LONGEST_NAME or not name.isprintable():
             raise BirdcoreError(f"A target needs a name of 1 to {LONGEST_NAME} characters.")
-        self._database.change("INSERT OR IGNORE INTO targets (name) VALUES (?)", name)
+        if not self._database.value("SELECT id FROM targets WHERE name = ?", name):
+            self._database.change("INSERT OR IGNORE INTO targets (name) VALUES (?)", name)
         return self.get(name)
 
     def set_threshold(self, name: str, threshold: float) -> None:

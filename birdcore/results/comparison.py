@@ -1,14 +1,12 @@
 """Models side by side on the same labelled clips."""
 
-from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from birdcore.audio.clips import CLIP_SECONDS
 from birdcore.results import metrics
 from birdcore.results.charts import drawing
 from birdcore.results.charts.canvas import Chart, Ink
@@ -20,39 +18,20 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 
-class TrainingClips:
-    """Answers whether a clip is one of those named by `clip_key`s, or touches one.
-
-    A sound can run across the edge between two clips.
-    """
-
-    def __init__(self, keys: Iterable[str]) -> None:
-        self._starts: dict[str, list[int]] = defaultdict(list)
-        for key in keys:
-            fingerprint, _, start = key.rpartition(":")
-            if start.isdecimal() and len(start) < 18:
-                self._starts[fingerprint].append(int(start))
-
-    def near(self, fingerprint: str, starts: np.ndarray, rate: int) -> np.ndarray:
-        if fingerprint not in self._starts:
-            return np.zeros(len(starts), bool)
-        trained, reach = np.sort(self._starts[fingerprint]), CLIP_SECONDS * rate
-        return trained.searchsorted(starts + reach, "right") > trained.searchsorted(starts - reach)
-
-
 @dataclass(frozen=True)
 class Performance:
     model: str
     truth: np.ndarray
     probability: np.ndarray
     threshold: float
+    recordings: np.ndarray  # of each clip
 
     @cached_property
     def auc(self) -> Interval | None:
         """None unless there are clips both with and without the target."""
         if self.truth.all() or not self.truth.any():
             return None
-        return metrics.auc_interval(self.truth, self.probability)
+        return metrics.auc_interval(self.truth, self.probability, self.recordings)
 
     @property
     def confusion(self) -> metrics.Confusion:
@@ -76,6 +55,7 @@ class Comparison:
     clip_ids: np.ndarray
     left_out: int  # labelled clips in or next to either model's training data
     unreadable: int
+    accepted: int  # labels that are a model's verdicts, and so judge none
     new: Performance
     old: Performance | None
 
@@ -99,6 +79,8 @@ class Comparison:
         ]
         if self.left_out:
             parts.append(f"{self.left_out:,} in or next to the training data are left out.")
+        if self.accepted:
+            parts.append(f"{self.accepted:,} accepted in bulk from the model are left out.")
         if self.unreadable:
             parts.append(f"{self.unreadable:,} could not be read.")
         if self.new.auc is None:
@@ -111,6 +93,7 @@ class Comparison:
             "present": int(self.new.truth.sum()),
             "left_out": self.left_out,
             "unreadable": self.unreadable,
+            "accepted_in_bulk": self.accepted,
             "threshold": self.new.threshold,
             "changed_verdicts": len(self.changed),
             **self.new.as_json(),

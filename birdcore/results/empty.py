@@ -14,3 +14,9 @@ NO_TIMES = (
 
 class NothingToShow(BirdcoreError):
     """A chart or a table has no data yet. The message says how to get some."""
+
+
+def incomplete(unscored: int) -> str:
+    """A sentence to add to a result that leaves these clips out, or nothing."""
+    clips = f"{unscored:,} of the project's clips"
+    return f" Incomplete: {clips} are not scored by the model in use." if unscored else ""

@@ -39,14 +39,26 @@ def auc(truth: ArrayLike, probability: ArrayLike) -> float:
     return float(_share_below(present, absent).mean())
 
 
-def auc_interval(truth: ArrayLike, probability: ArrayLike) -> Interval:
-    """AUC with a 95% interval: Wilson's, at the sample size that DeLong's variance implies."""
+def auc_interval(
+    truth: ArrayLike, probability: ArrayLike, groups: np.ndarray | None = None
+) -> Interval:
+    """AUC with a 95% interval: Wilson's, at the sample size that DeLong's variance implies.
+
+    Clips of one group, such as a recording, are alike. If the variance between groups is the
+    larger, that is used.
+    """
     present, absent = _by_class(truth, probability)
-    placements = _share_below(present, absent), _share_below(absent, present)
+    yes, scores = np.asarray(truth, bool), np.asarray(probability, np.float64)
+    placements = _share_below(scores[yes], absent), 1 - _share_below(scores[~yes], present)
     estimate = float(placements[0].mean())
     smaller_class = min(len(present), len(absent))
     variance = sum(p.var(ddof=1) / len(p) for p in placements) if smaller_class > 1 else 0.0
-    if variance == 0:
+    if groups is not None:
+        group = np.unique(groups, return_inverse=True)[1]
+        pulls = np.concatenate([(p - estimate) / len(p) for p in placements])
+        totals = np.bincount(np.r_[group[yes], group[~yes]], pulls)
+        variance = max(variance, totals @ totals * len(totals) / max(len(totals) - 1, 1))
+    if variance < 1e-15:
         # AUC never varies more than a proportion of the smaller class does.
         return wilson(estimate, smaller_class)
     return wilson(estimate, float(estimate * (1 - estimate) / variance))

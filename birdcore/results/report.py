@@ -6,6 +6,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
 
+import numpy as np
+
 from birdcore.files import resource
 from birdcore.project.problems import Problem
 from birdcore.project.recording import Equipment
@@ -43,6 +45,8 @@ class Report:
     effort: Sequence[SiteEffort]
     equipment: Equipment
     unscored: int
+    clip_seconds: tuple[np.ndarray, np.ndarray]  # each length, and how many clips have it
+    accepted: int  # labels that are the model's verdicts, agreed to in bulk
     card: Sequence[tuple[str, str]]  # empty if the target has no model
     estimates: Estimates
     problems: Sequence[Problem]
@@ -98,14 +102,28 @@ def _recordings(report: Report) -> list[str]:
         f"made at {counted(sites, 'site')}{when}, sampled at {rates} kHz"
         + (f" by {counted(recorders, 'identified recorder')}." if recorders else ".")
     ]
-    if unusable := sum(problem.kind == "unreadable" for problem in report.problems):
-        sentences.append(f"We left out {counted(unusable, 'file')} that could not be read.")
+    for kind, what in (
+        ("unreadable", "what could not be read of"),
+        ("partly silent", "the zeros in"),
+    ):
+        if files := sum(problem.kind == kind for problem in report.problems):
+            sentences.append(f"We left out {what} {counted(files, 'file')}.")
     return sentences
+
+
+def _clips(seconds: np.ndarray, counts: np.ndarray) -> str:
+    clips, usual = counted(int(counts.sum()), "clip"), counts.argmax()
+    if len(seconds) == 1:
+        return f"{clips} of {seconds[0]:g} s"
+    return (
+        f"{clips} of {seconds[0]:g} to {seconds[-1]:g} s "
+        f"({counts[usual]:,} of them {seconds[usual]:g} s long)"
+    )
 
 
 def _detection(report: Report) -> list[str]:
     estimates, card = report.estimates, dict(report.card)
-    cut = f"BirdGUI {report.version} cut the audio into {counted(estimates.clips, 'clip')} of 10 s"
+    cut = f"BirdGUI {report.version} cut the audio into {_clips(*report.clip_seconds)}"
     labels = counted(sum(row.labels for row in report.effort), "clip")
     if not card:
         return [f"{cut}. Labels on {labels} were the only source of detections."]
@@ -116,12 +134,19 @@ def _detection(report: Report) -> list[str]:
     if report.unscored:
         sentences.append(f"Scoring had not reached {counted(report.unscored, 'clip')}.")
     if estimates.stale:
-        sentences.append(f"An earlier model had scored {counted(estimates.stale, 'clip')}.")
+        stale = counted(estimates.stale, "clip")
+        sentences.append(f"We left out the scores of {stale}, which were an earlier model's.")
+    if report.accepted:
+        sentences.append(
+            f"On {counted(report.accepted, 'clip')} the model's verdict was accepted in bulk; "
+            "these neither judged the model nor confirmed a presence."
+        )
     return [
         *sentences,
         f"A probability of {estimates.threshold:g} or more counted as a detection, and labels "
-        f"given on review ({labels}) overrode the model. Activity is expressed as detections per "
-        "recorded hour, leaving out clips labelled unsure.",
+        f"given on review ({labels}) overrode the model. Activity is expressed as detections of "
+        "10 s per recorded hour, weighing each clip by its length and leaving out those labelled "
+        "unsure.",
     ]
 
 
@@ -134,8 +159,13 @@ def _validation(estimates: Estimates) -> list[str]:
         "their inclusion probabilities. Intervals are 95% profile-likelihood intervals for a "
         "stratified sample, with a finite-population correction.",
         f"An estimated {estimates.presence.as_percent()} of the {estimates.covered:,} clips that "
-        f"the sample represents held {estimates.sound}.",
+        f"the sample represents held {estimates.sound}, each clip counting once.",
     ]
+    if estimates.known:
+        sentences.append(
+            f"The {counted(estimates.known, 'clip')} that the model learnt from entered presence "
+            "by their own labels, and did not enter precision or recall."
+        )
     if estimates.if_unsure_absent and estimates.if_unsure_present:
         least, most = estimates.if_unsure_absent.estimate, estimates.if_unsure_present.estimate
         sentences.append(

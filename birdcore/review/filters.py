@@ -33,9 +33,9 @@ class ClipFilter:
         if self.labels is not None:
             keep &= np.isin(index.label, np.array(list(self.labels), np.int8), kind="sort")
         if self.min_probability is not None:
-            keep &= index.probability >= np.float32(self.min_probability)
+            keep &= index.shown_probability() >= np.float32(self.min_probability)
         if self.max_probability is not None:
-            keep &= index.probability <= np.float32(self.max_probability)
+            keep &= index.shown_probability() <= np.float32(self.max_probability)
         if self.first_date:
             keep &= index.local >= _midnight(self.first_date)
         if self.last_date:

@@ -59,7 +59,7 @@ class Listing:
         elif self.sort == "label":
             keys = np.array([np.nan, 1, 0, 2], np.float32)[index.label[rows] + 1]
         else:
-            keys = index.probability[rows]
+            keys = index.shown_probability(rows)
         return order_by(keys, descending=self.descending)
 
     def to_json(self) -> dict[str, Any]:

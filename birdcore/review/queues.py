@@ -75,11 +75,10 @@ def _in_time_order(index: ClipIndex, rows: np.ndarray) -> np.ndarray:
 
 
 def _members(index: ClipIndex, by: Order, clip_filter: ClipFilter) -> np.ndarray:
-    # A clip of a triggered file in which nothing was recorded has nothing to hear.
-    keep = clip_filter.mask(index) & (index.effort > 0)
+    keep = clip_filter.mask(index) & index.has_sound
     seeks_new_labels = by in (Order.UNCERTAIN, Order.LIKELY, Order.RANDOM, Order.VALIDATION)
     if seeks_new_labels and clip_filter.labels is None:
-        keep &= index.label == Label.NONE
+        keep &= (index.judged if by == Order.VALIDATION else index.label) == Label.NONE
     if seeks_new_labels and by != Order.VALIDATION:
         keep &= ~index.missing
     match by:
@@ -91,7 +90,7 @@ def _members(index: ClipIndex, by: Order, clip_filter: ClipFilter) -> np.ndarray
             keep &= (index.label + index.model_verdicts() == 1) & (index.label != Label.UNSURE)
             keep &= ~index.in_validation & (index.label != Label.NONE)
         case Order.LIKELY:
-            keep &= ~np.isnan(index.probability)
+            keep &= ~np.isnan(index.probability) & ~index.awaits_blind_review()
         case Order.UNSURE:
             keep &= index.label == Label.UNSURE
         case Order.CONFLICTS:

@@ -1,20 +1,59 @@
 """A project's detections and listening effort."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from birdcore.project.clips import ClipIndex
 from birdcore.project.label import Label
 from birdcore.project.project import Project
+from birdcore.project.zones import DAY
 from birdcore.results.activity.tallies import Activity
 
 
-def activity_of(project: Project, index: ClipIndex, *, confirmed_only: bool = False) -> Activity:
-    """A person's label overrides the model. Unsure and unscored clips are not effort.
+def activity_of(project: Project, index: ClipIndex) -> Activity:
+    """A person's label overrides the model. Unsure and unscored clips are not effort."""
+    verdict = _verdicts(project, index)
+    decided = (verdict == Label.PRESENT) | (verdict == Label.ABSENT)
+    return _activity(project, index, decided & (index.effort > 0), verdict)
 
-    With `confirmed_only`, only a person's label makes a detection.
+
+def history_of(
+    project: Project, index: ClipIndex, *, confirmed_only: bool = False
+) -> tuple[Activity, np.ndarray]:
+    """Every clip, with the effort and detections that a history counts; and the doubtful ones.
+
+    With `confirmed_only`, only what a person judged is effort or a detection, and a detection that
+    nobody has checked is doubtful.
     """
-    verdict = index.verdicts(project.targets.get(index.target).threshold)
-    rows = np.flatnonzero((verdict == Label.PRESENT) | (verdict == Label.ABSENT))
+    everyone, judged = _verdicts(project, index), index.judged
+    verdict = (judged if confirmed_only else everyone).copy()
+    doubtful = confirmed_only & (everyone != verdict) & (everyone == Label.PRESENT)
+    doubtful |= confirmed_only & (judged == Label.UNSURE)
+    for recording_id, label in project.labels.of_recordings(index.target).items():
+        rows = index.rows_of_recording(recording_id)
+        if label != Label.PRESENT or Label.PRESENT in judged[rows]:
+            continue
+        places = rows.start + np.flatnonzero((judged[rows] != Label.ABSENT) & index.has_sound[rows])
+        # Heard somewhere in the recording: that tells the day only if it has just one.
+        if len(np.unique(index.local[places] // DAY)) == 1:
+            verdict[places] = Label.PRESENT
+        else:
+            doubtful[places] = True
+    listened = index.effort > 0
+    activity = _activity(project, index, listened, verdict)
+    decided = ((verdict == Label.PRESENT) | (verdict == Label.ABSENT))[listened]
+    return replace(activity, seconds=activity.seconds * decided), doubtful[listened]
+
+
+def _verdicts(project: Project, index: ClipIndex) -> np.ndarray:
+    return index.verdicts(project.targets.get(index.target).threshold)
+
+
+def _activity(
+    project: Project, index: ClipIndex, chosen: np.ndarray, verdict: np.ndarray
+) -> Activity:
+    rows = np.flatnonzero(chosen)
     in_use = set(np.flatnonzero(np.bincount(index.site_id)).tolist())
     return Activity(
         index.clip_id[rows],
@@ -22,7 +61,7 @@ def activity_of(project: Project, index: ClipIndex, *, confirmed_only: bool = Fa
         index.utc[rows],
         index.local[rows],
         index.effort[rows],
-        (index.label if confirmed_only else verdict)[rows] == Label.PRESENT,
+        verdict[rows] == Label.PRESENT,
         {site.id: site for site in project.sites.located() if site.id in in_use},
-        unscored=int(np.count_nonzero(verdict == Label.NONE)),
+        unscored=int(np.count_nonzero((verdict == Label.NONE) & index.has_sound)),
     )

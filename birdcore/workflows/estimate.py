@@ -19,6 +19,7 @@ def estimate(
         target=index.target,
         threshold=project.targets.get(index.target).threshold,
         stale=int(index.stale.sum()),
+        silent=int((~index.has_sound).sum()),
         margins=margins,
     )
 

@@ -1,4 +1,4 @@
-"""Comparing models on labelled clips that none of them trained on."""
+"""Comparing models on clips that a person judged and that none of them trained on."""
 
 from functools import partial
 
@@ -9,8 +9,9 @@ from birdcore.project.clips import ClipIndex
 from birdcore.project.label import Label
 from birdcore.project.models import StoredModel
 from birdcore.project.project import Project
-from birdcore.results.comparison import Comparison, Performance, TrainingClips, changed_verdicts
+from birdcore.results.comparison import Comparison, Performance, changed_verdicts
 from birdcore.workflows.clip_features import clip_probabilities
+from birdcore.workflows.learnt import learnt_by, with_neighbours
 from birdcore.workflows.models import chosen_model, predecessor
 
 
@@ -27,9 +28,9 @@ def evaluate(
     old = project.models.named(against, target) if against else baseline(project, new)
     models = [new, old] if old and old.id != new.id else [new]
 
-    labels = index.label.copy()
+    labels = index.judged
     labelled = np.flatnonzero((labels == Label.PRESENT) | (labels == Label.ABSENT))
-    unseen = labelled[~_near_training(project, index, labelled, models)]
+    unseen = labelled[~with_neighbours(index, learnt_by(index, models))[labelled]]
     scores = np.array([_probabilities(project, index, one, unseen, progress) for one in models])
     readable = ~np.isnan(scores).any(axis=0)
     rows = unseen[readable]
@@ -37,6 +38,7 @@ def evaluate(
         Performance,
         truth=labels[rows] == Label.PRESENT,
         threshold=project.targets.get(target).threshold,
+        recordings=index.recording_id[rows],
     )
     results = [
         performance(model=one.name, probability=probability)
@@ -46,6 +48,7 @@ def evaluate(
         index.clip_id[rows],
         left_out=len(labelled) - len(unseen),
         unreadable=len(unseen) - len(rows),
+        accepted=int(index.accepted.sum()),
         new=results[0],
         old=results[1] if len(results) > 1 else None,
     )
@@ -62,26 +65,13 @@ def all_changed_verdicts(
     project: Project, index: ClipIndex, model: str, against: str, progress: Progress | None = None
 ) -> np.ndarray:
     """Ids of all the clips on which two models disagree, but for those awaiting blind review."""
-    rows = np.flatnonzero(~index.in_validation | (index.label != Label.NONE))
+    rows = np.flatnonzero(~index.awaits_blind_review())
     new, old = (
         _probabilities(project, index, project.models.named(name, index.target), rows, progress)
         for name in (model, against)
     )
     threshold = project.targets.get(index.target).threshold
     return index.clip_id[rows[changed_verdicts(old, new, threshold)]]
-
-
-def _near_training(
-    project: Project, index: ClipIndex, rows: np.ndarray, models: list[StoredModel]
-) -> np.ndarray:
-    training = TrainingClips(key for one in models for key in one.load().card.trained_on)
-    ids, firsts = np.unique(index.recording_id[rows], return_index=True)
-    recordings = project.recordings.get_many(ids.tolist())
-    near = [
-        training.near(recordings[one].fingerprint, starts, recordings[one].rate)
-        for one, starts in zip(ids.tolist(), np.split(index.start[rows], firsts[1:]), strict=False)
-    ]
-    return np.concatenate([np.empty(0, bool), *near])
 
 
 def _probabilities(

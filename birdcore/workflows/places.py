@@ -3,17 +3,21 @@
 import os
 import re
 import secrets
-import shutil
+import zlib
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from birdcore.audio.discovery import SUFFIXES
 from birdcore.errors import BirdcoreError
+from birdcore.files import tidied
 from birdcore.project.project import Project
 from birdcore.project.recording import Recording
 from birdcore.project.storage import layout
+from birdcore.tidier import move_in
+
+_LONGEST_STEM = 220
 
 
 def check_destination(project: Project, path: Path) -> None:
@@ -25,8 +29,7 @@ def check_destination(project: Project, path: Path) -> None:
         raise BirdcoreError(f"{path} is not a file or a folder. Choose another name.")
     if real != project.folder and real.is_relative_to(project.folder):
         entry = real.relative_to(project.folder).parts[0].casefold()
-        own = (layout.MODELS, layout.CACHE, layout.BACKUPS)
-        if entry in own or entry.startswith(layout.DATABASE):
+        if entry in layout.OWN_NAMES or entry.startswith(layout.DATABASE):
             raise BirdcoreError(f"{path} is part of the project itself. Choose another place.")
 
 
@@ -44,22 +47,44 @@ def explaining_write_errors(path: Path | None) -> Iterator[None]:
 
 
 @contextmanager
-def filling(folder: Path) -> Iterator[Path]:
+def filling(project: Project, folder: Path) -> Iterator[Path]:
     """Yield a scratch folder whose files move into `folder` once the block has succeeded."""
     existed = folder.is_dir()
-    scratch = (folder if existed else folder.parent) / f".{secrets.token_hex(8)}"
-    scratch.mkdir(parents=True)
-    try:
+    place = folder if existed else folder.parent
+    place.mkdir(parents=True, exist_ok=True)
+    with suppress(OSError):  # out of the user's sight, if files can be moved from there
+        project.cache_folder.mkdir(exist_ok=True)
+        if existed and _can_move(project.cache_folder, folder):
+            place = project.cache_folder
+    scratch = place / f".export-{secrets.token_hex(8)}"
+    with tidied(scratch, folder) as say_whole:
+        scratch.mkdir()
         yield scratch
-        if not existed:
+        if existed:
+            say_whole()
+            move_in(str(scratch), str(folder))
+        else:
             scratch.rename(folder)
-        for place, _, names in os.walk(scratch):
-            destination = folder / Path(place).relative_to(scratch)
-            destination.mkdir(exist_ok=True)
-            for name in names:
-                Path(place, name).replace(destination / name)
-    finally:
-        shutil.rmtree(scratch, ignore_errors=True)
+
+
+def _can_move(source: Path, destination: Path) -> bool:
+    name = f".{secrets.token_hex(8)}"
+    (source / name).mkdir()
+    try:
+        (source / name).rename(destination / name).rmdir()
+    except OSError:
+        (source / name).rmdir()
+        return False
+    return True
+
+
+def _fitting(name: str) -> str:
+    """Leaves room for an ending within the 255 bytes that a file's name may have."""
+    folder, slash, last = name.rpartition("/")
+    if len(os.fsencode(last)) <= _LONGEST_STEM:
+        return name
+    start = os.fsencode(last)[: _LONGEST_STEM - 9].decode(errors="ignore")
+    return f"{folder}{slash}{start}~{zlib.crc32(os.fsencode(last)):08x}"
 
 
 def distinct_names(recordings: Sequence[Recording]) -> dict[int, str]:
@@ -77,3 +102,8 @@ def distinct_names(recordings: Sequence[Recording]) -> dict[int, str]:
         recording.id: stem if uses[stem.casefold()] == 1 else name
         for recording, name, stem in zip(recordings, names, stems, strict=True)
     }
+
+
+def file_names(recordings: Sequence[Recording]) -> dict[int, str]:
+    """`distinct_names`, shortened where a file could not be given one with an ending."""
+    return {one: _fitting(name) for one, name in distinct_names(recordings).items()}

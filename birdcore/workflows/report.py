@@ -23,9 +23,9 @@ from birdcore.results.cards import card_lines
 from birdcore.results.charts.activity import ACTIVITY_CHARTS
 from birdcore.results.charts.canvas import Chart, figure_files
 from birdcore.results.charts.estimates import presence_by_site, threshold_curves
-from birdcore.results.empty import NothingToShow
+from birdcore.results.empty import NothingToShow, incomplete
 from birdcore.results.report import Drawn, Report, SiteEffort, report_html
-from birdcore.workflows.activity import activity_of
+from birdcore.workflows.activity import activity_of, history_of
 from birdcore.workflows.estimate import estimate
 from birdcore.workflows.places import check_destination, explaining_write_errors, filling
 from birdcore.workflows.validation import validation_of
@@ -36,17 +36,19 @@ REPORT = "report.html"
 def save_figure(project: Project, chart: Chart, folder: Path) -> None:
     """Write the chart into `folder` under its own name, as PNG, SVG and PDF, with its CSV."""
     check_destination(project, folder)
-    with explaining_write_errors(folder), filling(folder) as scratch:
+    with explaining_write_errors(folder), filling(project, folder) as scratch:
         _write_figure(chart, scratch)
 
 
 def save_history(
     project: Project, index: ClipIndex, path: Path, *, confirmed_only: bool = False
-) -> None:
-    """Write the site-by-day detection history for R's `unmarked`."""
+) -> str:
+    """Write the site-by-day detection history for R's `unmarked`. Returns what it leaves out."""
     check_destination(project, path)
+    activity, doubtful = history_of(project, index, confirmed_only=confirmed_only)
     with explaining_write_errors(path):
-        save_detection_history(activity_of(project, index, confirmed_only=confirmed_only), path)
+        save_detection_history(activity, doubtful, path)
+    return "" if confirmed_only else incomplete(activity.unscored)
 
 
 def save_report(
@@ -67,7 +69,11 @@ def save_report(
         synthetic=project.settings.get(SYNTHETIC, False),
         effort=list(_effort(project, index)),
         equipment=project.recordings.equipment(),
-        unscored=int(np.isnan(index.probability).sum()),
+        unscored=int((np.isnan(index.probability) & index.has_sound).sum()),
+        clip_seconds=np.unique(
+            ((index.end - index.start) / index.rate).round(1), return_counts=True
+        ),
+        accepted=int(index.accepted.sum()),
         card=card_lines(model) if model else [],
         estimates=estimates,
         problems=project.problems.all(),
@@ -76,7 +82,7 @@ def save_report(
     of_activity, not_drawn = _charts([partial(f, activity) for f in ACTIVITY_CHARTS.values()])
     charts = [*of_estimates, *of_activity]
 
-    with explaining_write_errors(folder), filling(folder) as scratch:
+    with explaining_write_errors(folder), filling(project, folder) as scratch:
         (scratch / "figures").mkdir()
 
         def drawn(group: Sequence[Chart]) -> Drawn:
@@ -91,10 +97,10 @@ def save_report(
         (scratch / "estimates.json").write_text(json.dumps(estimates.as_json(), indent=2), "utf-8")
         if estimates.sampled:
             _write_sample(project, index, scratch / "validation-sample.csv")
-        if len(activity.days):
-            save_detection_history(activity, scratch / "detection-history.csv")
-            confirmed = activity_of(project, index, confirmed_only=True)
-            save_detection_history(confirmed, scratch / "detection-history-confirmed.csv")
+        if not np.isnan(index.local[index.effort > 0]).all():
+            for name, confirmed in (("history", False), ("history-confirmed", True)):
+                history = history_of(project, index, confirmed_only=confirmed)
+                save_detection_history(*history, scratch / f"detection-{name}.csv")
         progress.check()
     return folder / REPORT
 
@@ -124,7 +130,7 @@ def _effort(project: Project, index: ClipIndex) -> Iterator[SiteEffort]:
     per_site = partial(np.bincount, minlength=max(site.id for site in sites) + 1)
     recordings = per_site(index.site_id[np.diff(index.recording_id, prepend=-1) != 0])
     hours = per_site(index.site_id, index.effort) / HOUR
-    labels = per_site(index.site_id[index.label != Label.NONE])
+    labels = per_site(index.site_id[index.judged != Label.NONE])
     first, last = np.full((2, len(hours)), np.nan)
     np.fmin.at(first, index.site_id, index.local)
     np.fmax.at(last, index.site_id, index.local)
@@ -141,13 +147,12 @@ def _write_sample(project: Project, index: ClipIndex, path: Path) -> None:
     """What a statistician needs to do the estimates again. Unlabelled clips stay blind."""
     validation = validation_of(project, index)
     names = {site.id: site.name for site in project.sites.all()}
-    recordings = project.recordings.get_many(index.recording_id[validation.rows].tolist())
     sizes = np.bincount(validation.strata[validation.strata >= 0])
     drawn = np.bincount(validation.strata[validation.rows])
     used = set(validation.answered.tolist())
 
     def cells(row: int) -> Sequence[object]:
-        clip = recordings[index.recording_id[row]].clip(index.clip_id[row])
+        clip = project.clip(validation.clip_ids[row])
         place = str(clip.path), clip.start_seconds, clip.end_seconds, names[clip.recording.site_id]
         label, stratum = Label(validation.labels[row]), validation.strata[row]
         if label == Label.NONE:

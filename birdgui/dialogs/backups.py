@@ -4,7 +4,7 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QProgressBar, QVBoxLayout, QWidget
 
-from birdcore.project.storage import backups
+from birdcore.project.storage import backups, recovery
 from birdgui.failures import explain
 from birdgui.session.jobs import Jobs
 from birdgui.widgets.messages import plain_label
@@ -52,17 +52,18 @@ class RestoreDialog(QDialog):
         self.failure.hide()
         self._show_busy(True)
         self._jobs.run(
-            "Restore", lambda _: backups.restore(self._folder), self._show_outcome, self._fail
+            "Restore", lambda _: recovery.restore(self._folder), self._show_outcome, self._fail
         )
 
     def reject(self) -> None:
         if self._jobs.idle:  # a restore is short, and is not left half done
             super().reject()
 
-    def _show_outcome(self, outcome: backups.Restored) -> None:
+    def _show_outcome(self, outcome: recovery.Restored) -> None:
         self.restored = True
         self._show_busy(False)
-        self.heading.setText(f"The project “{self._folder.name}” has been restored")
+        how = "restored" if outcome.complete else "partly restored"
+        self.heading.setText(f"The project “{self._folder.name}” has been {how}")
         self.message.setText(outcome.text)
         self.confirm.setText("Open the project")
         self._buttons.button(QDialogButtonBox.StandardButton.Cancel).hide()

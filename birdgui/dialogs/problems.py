@@ -35,6 +35,7 @@ KINDS = {
     ProblemKind.MISSING: "Missing",
     ProblemKind.CHANGED: "Changed",
     ProblemKind.REPAIRED: "Repaired",
+    ProblemKind.SILENT: "Partly silent",
     ProblemKind.DUPLICATE: "Duplicate",
 }
 COLUMNS = {"File": 250, "Folder": 130, "Kind": 100, "What happened": 0}  # and their widths

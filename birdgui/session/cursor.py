@@ -112,7 +112,7 @@ class Cursor(QObject):
 
     def close(self) -> None:
         self._bookmark_timer.stop()
-        self.index.project.settings.set(BOOKMARK, self._bookmark())
+        self.index.project.memos.set(BOOKMARK, self._bookmark())
 
     def _catch_up(self, *, by_itself: bool) -> None:
         if self.building:
@@ -158,4 +158,4 @@ class Cursor(QObject):
         return {"target": self.index.target, "listing": listing, "clip": self.clip_id}
 
     def _save_in_background(self) -> None:
-        self._saver.request(partial(self.index.project.settings.set, BOOKMARK, self._bookmark()))
+        self._saver.request(partial(self.index.project.memos.set, BOOKMARK, self._bookmark()))

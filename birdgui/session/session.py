@@ -1,7 +1,8 @@
 """An open project as every page sees it. Use it from the GUI thread only."""
 
 import logging
-from collections.abc import Iterable, Mapping
+import threading
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -13,6 +14,7 @@ from birdcore.errors import BirdcoreError
 from birdcore.project.annotations.actions import Action
 from birdcore.project.annotations.boxes import Box
 from birdcore.project.clips import ClipIndex
+from birdcore.project.errors import ProjectBusy
 from birdcore.project.label import Label, Verdict
 from birdcore.project.recording import Clip
 from birdcore.review.listing import Listing
@@ -27,6 +29,7 @@ from birdgui.session.watcher import EVERYTHING, News, Opened, Watcher
 
 # About a screenful: their recordings are scored first.
 CLIPS_AHEAD = 48
+_PATIENCE_SECONDS = 0.08  # enough for background scoring to finish a write
 
 
 class Session(QObject):
@@ -56,7 +59,9 @@ class Session(QObject):
         self.cursor = Cursor(opened, self.jobs, self)
         self._given: list[Verdict] = []  # since the watcher began its latest look
         self._own_labels = np.zeros(0, np.int8)
+        self._switched = self._unannounced = False  # an undo or redo: taken, and being looked at
         self._searcher = self.jobs.latest_worker("Find similar")
+        self._setter = self.jobs.latest_worker("Setting the threshold")
         self._watcher = Watcher(opened.index, self.jobs, self)
         self._watcher.looking.connect(self._forget_given)
         self.scoring.ended.connect(self.reload)
@@ -67,6 +72,8 @@ class Session(QObject):
         self._watcher.found.connect(self._take_in)
         self.clip_changed.connect(self._hurry_scoring)
         preferences.changed.connect(self._apply_preference)
+        self._forget_given()
+        self._show_verdicts(self._given)
         self.follow_blindness()
         self.go_to(opened.clip_id)
 
@@ -108,30 +115,38 @@ class Session(QObject):
     def label(self, clip_ids: Iterable[int], value: Label) -> None:
         self.label_each(dict.fromkeys(clip_ids, value))
 
-    def label_each(self, labels: Mapping[int, Label]) -> None:
-        """One undo step, on disk when this returns. Blind, it replaces nobody else's label."""
-        who, queue = self.annotator, self.cursor.listing.name
+    def label_each(self, labels: Mapping[int, Label], *, accepted: bool = False) -> None:
+        """One undo step, on disk when this returns. Blind, it replaces nobody else's label.
+
+        `accepted` says that these are the model's verdicts, agreed to in bulk.
+        """
+        who, queue, target = self.annotator, self.cursor.listing.name, self.target
         self.index.rows(list(labels))  # refuses a clip that has gone
-        taken = (
-            self.project.labels.given_by_others(labels, who, self.target) if self.blind else set()
-        )
+        taken = self.project.labels.given_by_others(labels, who, target) if self.blind else set()
         verdicts = [
-            Verdict(int(clip_id), Label(label), self.target, who, queue, opinion=clip_id in taken)
-            for clip_id, label in labels.items()
+            Verdict(int(one), Label(label), target, who, queue, None, one in taken, False, accepted)
+            for one, label in labels.items()
         ]
-        titles = {verdict.label.title(self.target) for verdict in verdicts}
-        what = titles.pop() if len(titles) == 1 else "Labels"
+        titles = {verdict.label.title(target) for verdict in verdicts}
+        what = "Accepted verdicts" if accepted else titles.pop() if len(titles) == 1 else "Labels"
         clips = "" if len(verdicts) == 1 else f" on {len(verdicts):,} clips"
-        self.project.labels.add_verdicts(verdicts, what + clips)
+        self.give(verdicts, what + clips)
+
+    def give(self, verdicts: list[Verdict], description: str) -> None:
+        with self.project.actions.at_once():
+            self.project.labels.add_verdicts(verdicts, description)
         self._given += verdicts
         self._show_verdicts(verdicts)
         self.labels_changed.emit()
 
+    def hides_score(self, clip_id: int) -> bool:
+        return self.blind or bool(self.index.awaits_blind_review(int(self.index.rows(clip_id))))
+
     def undo(self) -> None:
-        self._show_step("Undone", "undo", self.project.actions.undo())
+        self._switch_step("Undone", "undo", self.project.actions.undo)
 
     def redo(self) -> None:
-        self._show_step("Redone", "redo", self.project.actions.redo())
+        self._switch_step("Redone", "redo", self.project.actions.redo)
 
     def go_to(self, clip_id: int | None) -> None:
         self.cursor.go_to(clip_id)
@@ -176,8 +191,8 @@ class Session(QObject):
         self.reload()
 
     def set_threshold(self, threshold: float) -> None:
-        self.project.targets.set_threshold(self.target, threshold)
-        self.reload()
+        store = partial(self.project.targets.set_threshold, self.target, threshold)
+        self._setter.request(store, lambda _: self.reload())
 
     def show_page(self, page: Page) -> None:
         self.page_wanted.emit(page)
@@ -212,21 +227,31 @@ class Session(QObject):
         self.player.stop()
         self._watcher.stop()
         self.preferences.changed.disconnect(self._apply_preference)
+        self.project.database.stop_waiting()
         self.jobs.close()
         try:
             self.cursor.close()
         except BirdcoreError as error:  # a full disk must not keep the window open
             logging.getLogger(__name__).warning("The place was not saved. %s", error)
-        self.project.close()
+        # Closing may take a backup. The program waits for that before it ends; the window does not.
+        threading.Thread(target=self.project.close, name="Closing").start()
 
-    def _show_step(self, done: str, verb: str, action: Action | None) -> None:
+    def _switch_step(self, done: str, verb: str, switch: Callable[[], Action | None]) -> None:
+        try:
+            with self.project.database.impatient(_PATIENCE_SECONDS):
+                action = switch()
+        except ProjectBusy:
+            self.say(f"Another program is writing to the project. Try to {verb} when it has done.")
+            return
+        self._switched = True  # a step in the inbox changes nothing that the watcher sees
         self.say(f"{done}: {action.description}" if action else f"There is nothing to {verb}.")
         self.reload()
         if action and action.clip_id is not None and action.target == self.target:
             self.go_to(action.clip_id)
 
     def _forget_given(self) -> None:
-        self._given = []
+        self._given = self.project.labels.waiting()
+        self._unannounced, self._switched = self._switched, False
 
     def _show_verdicts(self, verdicts: list[Verdict]) -> None:
         if not verdicts:
@@ -240,6 +265,8 @@ class Session(QObject):
 
     def _take_in(self, news: News) -> None:
         changes, replaced = news.changes, not news.index.shares_clips_with(self.index)
+        if self._unannounced:
+            changes = changes._replace(labels=True, annotations=True)
         retargeted = news.index.target != self.target
         self.cursor.index, self.summary = news.index, news.summary
         if news.own_labels is not None:

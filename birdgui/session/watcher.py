@@ -52,20 +52,19 @@ class News:
 
 def summarise(project: Project, target: str) -> Summary:
     models = project.models.all(target)
-    trained = [model.added for model in models if model.retrained]
     return Summary(
         targets=project.targets.names(),
         sites={site.id: site for site in project.sites.all()},
         model=next((model for model in models if model.active), None),
         model_names=project.models.names(),
-        new_labels=project.labels.count_since(max(trained, default=0), target),
+        new_labels=project.labels.count_since(project.models.labels_read_at(target), target),
         problems=project.problems.count(),
     )
 
 
 def load(project: Project) -> Opened:
     """The project as it was left. Too slow for the GUI thread."""
-    bookmark = project.settings.get(BOOKMARK, {})
+    bookmark = project.memos.get(BOOKMARK, {})
     target = bookmark.get("target") if bookmark.get("target") in project.targets.names() else BIRD
     summary = summarise(project, target)
     index = ClipIndex(project, target)
@@ -119,6 +118,7 @@ class Watcher(QObject):
 
         def look() -> News | None:
             began, index = time.monotonic(), copy(known)
+            index.project.actions.deliver_if_free()
             changes = index.refresh()
             if changes.clips and (hurried or began > self._reload_at):
                 index = ClipIndex(index.project, index.target)

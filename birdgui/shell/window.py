@@ -10,7 +10,9 @@ from PySide6.QtWidgets import QFileDialog, QMainWindow, QMenu, QStackedWidget
 
 from birdcore.progress import Progress
 from birdcore.project.errors import DamagedProject
+from birdcore.project.project import RECOVERED
 from birdcore.project.storage.layout import is_project
+from birdcore.wording import counted
 from birdcore.workflows.scan.opening import open_folder
 from birdgui.preferences import Preferences
 from birdgui.session.jobs import Job, Jobs
@@ -119,7 +121,7 @@ class MainWindow(QMainWindow):
 
     def _show_project(self, more: Sequence[Path], opened: Opened) -> None:
         if not self.close_project():
-            opened.index.project.close()
+            opened.index.project.database.close()
             return
         session = Session(opened, self.preferences)
         session.jobs.failed.connect(self.failed)
@@ -128,6 +130,8 @@ class MainWindow(QMainWindow):
         self._stack.addWidget(self.workspace)
         remember(self.preferences, session.project)
         self._show_current()
+        if recovered := session.project.recovered:
+            session.say(RECOVERED % counted(recovered, "change"))
         session.scoring.scan([*session.project.recordings.roots(), *more])
 
     def _show_current(self) -> None:

@@ -67,7 +67,9 @@ class TargetPicker(QComboBox):
         name, accepted = QInputDialog.getText(self, "New target", prompt)
         if accepted:
             try:
-                self._session.set_target(self._session.project.targets.add(name).name)
+                with self._session.project.database.impatient(1):
+                    target = self._session.project.targets.add(name)
+                self._session.set_target(target.name)
             except BirdcoreError as error:
                 show_failure(self, "New target", error)
 

@@ -7,9 +7,10 @@ LABEL_MARKS = {Label.PRESENT: "✓", Label.ABSENT: "✕", Label.UNSURE: "?", Lab
 LABEL_KEYS = {Label.PRESENT: "B", Label.ABSENT: "N", Label.UNSURE: "U"}
 
 
-def marked_title(label: Label, target: str) -> str:
-    """Such as "✓ Bird", so that colour is never the only cue; empty for no label."""
-    return "" if label == Label.NONE else f"{LABEL_MARKS[label]} {label.title(target)}"
+def marked_title(label: Label, target: str, accepted: bool = False) -> str:
+    """Such as "✓ Bird", so that colour is never the only cue; in brackets if accepted in bulk."""
+    title = "" if label == Label.NONE else f"{LABEL_MARKS[label]} {label.title(target)}"
+    return f"({title})" if accepted else title
 
 
 def label_colour(label: Label) -> str:

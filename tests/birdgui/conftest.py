@@ -33,6 +33,9 @@ def nothing_left_behind(qapp):
     gc.collect(0)
     delete_what_is_due()
     gc.enable()
+    for thread in threading.enumerate():
+        if thread.name == "Closing":
+            thread.join()
     assert not set(threading.enumerate()) - threads, "a thread was left running"
     left = [widget for widget in qapp.topLevelWidgets() if widget not in widgets]
     assert not [widget for widget in left if not widget.parent()], "a widget was left alive"

@@ -17,7 +17,7 @@ from birdcore.project.annotations.suggestions import Suggestion
 from birdcore.project.clips import ClipIndex
 from birdcore.project.label import Label
 from birdcore.project.project import Project
-from birdcore.project.storage import backups
+from birdcore.project.storage import backups, recovery
 from birdcore.project.storage.schema import MIGRATIONS
 from birdcore.workflows.estimate import estimate
 from birdcore.workflows.exporting import export
@@ -67,11 +67,15 @@ def table(path):
     return [row | {"path": row["path"].replace("\\", "/")} for row in rows]
 
 
-def find_everything(project, scratch, *, with_scores=True):
-    for name in ("history", "csv")[: 1 + with_scores]:
+def find_everything(project, scratch):
+    for name in ("history", "csv"):
         export(project, name, scratch / "now.csv")
         then = table(RELEASED / f"{'clips' if name == 'csv' else name}.csv")
-        assert table(scratch / "now.csv") == then
+        now = table(scratch / "now.csv")
+        by = "verdict_by" if name == "csv" else "given_by"
+        assert [row[by] for row in now].count("accepted") == 4  # the page that V labelled
+        now = [row | {by: row[by].replace("accepted", "person")} for row in now]
+        assert [{column: row[column] for column in then[0]} for row in now] == then
     assert project.boxes.all() == [Box(1, 1, 3, 2000, 4000, "Tūī", "first", id=1)]
     assert project.suggestions.all() == [Suggestion(2, 0, 3, None, None, "Wren", 0.8, "BirdNET")]
     assert (project.notes.all(), project.tags.all()) == (
@@ -90,7 +94,7 @@ def test_the_project_opens_whole_and_is_written_to_backed_up_and_restored(
 ):
     with Project.open(folder) as project:
         find_everything(project, tmp_path)
-        assert estimate(project, ClipIndex(project)).waiting == 1
+        assert estimate(project, ClipIndex(project)).waiting == 3  # two were labelled with V
         assert relink(project, [unpacked / "audio"]).relinked == 8
         project.actions.redo()
         backups.back_up(folder)
@@ -105,9 +109,9 @@ def test_the_project_opens_whole_and_is_written_to_backed_up_and_restored(
         assert score_project(project, workers=1).clips == 32
     before = whole_project(folder)
     (folder / "project.sqlite").unlink()
-    backups.restore(folder)
+    recovery.restore(folder)
     assert whole_project(folder) == before
-    assert not backups.is_damaged(folder)
+    assert not recovery.is_damaged(folder)
 
 
 @pytest.mark.parametrize("kept", ["the backup", "only the journal"])
@@ -120,7 +124,7 @@ def test_a_format_1_journal_is_replayed_after_an_upgrade(any_format, folder, tmp
     for path in (folder / "project.sqlite", *(folder / "backups").glob("*.sqlite")):
         if kept != "the backup" or path not in released_backups:
             path.unlink()
-    backups.restore(folder)
+    recovery.restore(folder)
     assert whole_project(folder) == before
 
 

@@ -1,5 +1,8 @@
 """Projects without audio, for tests."""
 
+import sqlite3
+from contextlib import closing, contextmanager
+
 import numpy as np
 
 from benchmarks.projects import made_up_project, new_recording, unit_embeddings
@@ -7,7 +10,7 @@ from birdcore.project.project import Project
 from birdcore.project.scores import RecordingScores
 
 __all__ = ["made_up_project", "new_recording", "scored_recording", "unit_embeddings"]
-DISPOSABLE = {"counters", "sqlite_sequence", "scores", "embeddings", "problems", "settings"}
+DISPOSABLE = {"counters", "sqlite_sequence", "scores", "embeddings", "problems", "memos"}
 
 
 def scored_recording(project, name, probabilities, embeddings=None, **fields):
@@ -31,3 +34,11 @@ def whole_project(folder):
             if name not in DISPOSABLE
         }
     return found | {path.name: path.read_bytes() for path in (folder / "models").glob("*")}
+
+
+@contextmanager
+def written_to_elsewhere(project):
+    """Holds the write lock, as a large import does."""
+    with closing(sqlite3.connect(project.folder / "project.sqlite", isolation_level=None)) as other:
+        other.execute("BEGIN IMMEDIATE")
+        yield

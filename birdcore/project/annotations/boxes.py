@@ -36,17 +36,25 @@ class Boxes:
     def all(self, recording_id: int | None = None) -> list[Box]:
         """By recording and start."""
         where = "" if recording_id is None else f"AND recording_id = {int(recording_id)}"
+        waiting = {r[0]: r for r in self._actions.waiting("boxes") if recording_id in (None, r[1])}
         columns = "recording_id, start, stop, low_hz, high_hz, tag, annotator, box_id"
         rows = self._database.rows(
             f"SELECT {columns} FROM (SELECT *, max(id) FROM boxes WHERE {IN_FORCE} {where} "
             "GROUP BY box_id) WHERE NOT deleted ORDER BY recording_id, start, box_id"
         )
+        if waiting:
+            rows = [row for row in rows if row[-1] not in waiting]
+            rows += [(*row[1:-2], row[0]) for row in waiting.values() if not row[-1]]
+            rows.sort(key=lambda row: (row[0], row[1], row[-1]))
         return [Box(*row) for row in rows]
 
     def add(self, boxes: Iterable[Box]) -> list[Box]:
         """Returns them with their ids."""
         with self._actions.group("Draw box"):
-            last = self._database.value("SELECT max(box_id) FROM boxes") or 0
+            waiting = [row[0] for row in self._actions.waiting("boxes")]
+            stored = self._database.value("SELECT max(box_id) FROM boxes") or 0
+            # From the clock, as an import that is still being written takes ids too.
+            last = max(time.time_ns(), stored, *waiting)
             added = [replace(box, id=number) for number, box in enumerate(boxes, last + 1)]
             self._actions.record("Draw box", "boxes", _COLUMNS, map(_row, added))
         return added

@@ -15,7 +15,10 @@ class Tags:
         self._actions = actions
 
     def get(self, clip_id: int) -> list[str]:
-        return self._select(f"AND clip_id = {int(clip_id)}").get(int(clip_id), [])
+        waiting = [row for row in self._actions.waiting("tags") if row[0] == clip_id]
+        stored = self._select(f"AND clip_id = {int(clip_id)}").get(int(clip_id), [])
+        deleted = dict.fromkeys(stored, False) | {row[1]: row[-1] for row in waiting}
+        return [tag for tag, gone in deleted.items() if not gone]
 
     def all(self) -> dict[int, list[str]]:
         """By clip id."""

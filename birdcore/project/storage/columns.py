@@ -25,7 +25,7 @@ def path_text(blob: bytes) -> str:
 
 def storable(text: str) -> str:
     """Text that quotes a file name can hold bytes that are not characters."""
-    return text.encode(errors="replace").decode()
+    return text.encode(errors="replace").decode().rstrip("\0")
 
 
 def insert_sql(table: str, columns: Sequence[str], verb: str = "INSERT") -> str:
@@ -36,3 +36,11 @@ def insert_sql(table: str, columns: Sequence[str], verb: str = "INSERT") -> str:
 def numbers(packed: str | None) -> np.ndarray:
     """Integers from `group_concat`: a million rows as Python tuples would take seconds."""
     return np.fromstring(packed or "", np.int64, sep=",")
+
+
+def checksum(blob: bytes) -> int:
+    """The sum of an array's 32-bit words, so that the sums of many arrays can be checked at once.
+
+    SQLite itself does not notice when the last page of a long value is overwritten.
+    """
+    return int(np.frombuffer(blob, "<u4", len(blob) // 4).sum(dtype=np.int64))

@@ -1,24 +1,34 @@
 """Transactions on a project's database, from any thread and several processes at once."""
 
+import math
 import sqlite3
 import threading
+import time
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
-from birdcore.project.errors import ProjectError, explaining_database_errors, explaining_file_errors
+from birdcore.project.errors import (
+    ProjectBusy,
+    ProjectError,
+    explaining_database_errors,
+    explaining_file_errors,
+)
 from birdcore.project.storage import journal, layout
+from birdcore.project.storage.counters import counter, increase_counter
 from birdcore.project.storage.schema import JOURNALLED_TABLES, WATCHED_TABLES
 
 BUSY_SECONDS = 60.0
+_MOMENT_SECONDS = 0.02
+_JOURNAL_SECONDS = 15.0
 
 
-def connect(path: Path, mode: str = "rw") -> sqlite3.Connection:
+def connect(path: Path, mode: str = "rw", *, wait: float = BUSY_SECONDS) -> sqlite3.Connection:
     connection = sqlite3.connect(
         f"{path.absolute().as_uri()}?mode={mode}".replace("file://", "file:////", _is_share(path)),
         uri=True,
-        timeout=BUSY_SECONDS,
+        timeout=wait,
         isolation_level=None,
         check_same_thread=False,
     )
@@ -31,12 +41,23 @@ def _is_share(path: Path) -> bool:
     return path.absolute().drive.startswith("\\\\")
 
 
-def increase_counter(connection: sqlite3.Connection, name: str) -> int:
-    sql = (
-        "INSERT INTO counters (name, value) VALUES (?, 1) "
-        "ON CONFLICT DO UPDATE SET value = value + 1"
-    )
-    return connection.execute(f"{sql} RETURNING value", (name,)).fetchall()[0][0]
+def share(folder: Path) -> sqlite3.Connection | None:
+    """Mark the project as open until this is closed; None where nothing can be written anyway.
+
+    An empty database serves as a lock that works everywhere and dies with its process.
+    """
+    with explaining_database_errors(folder):
+        try:
+            lock = connect(folder / layout.USE_LOCK, "rwc")
+        except sqlite3.OperationalError:
+            return None
+        try:
+            lock.execute("BEGIN")
+            lock.execute("SELECT * FROM sqlite_master").fetchall()
+        except BaseException:
+            lock.close()
+            raise
+        return lock
 
 
 class Database:
@@ -48,6 +69,8 @@ class Database:
         self._idle: list[sqlite3.Connection] = []
         self._lock = threading.Lock()
         self._closed = False
+        self._patient = True
+        self._share = share(folder)
         self._thread = threading.local()
 
     @contextmanager
@@ -69,10 +92,26 @@ class Database:
             return
         with self._lent(writing=True) as connection:
             connection.execute(f"PRAGMA synchronous = {'FULL' if durable else 'NORMAL'}")
-            connection.execute("BEGIN IMMEDIATE")
+            self._begin(connection)
             yield connection
-            self._record_changes(connection)
-            connection.execute("COMMIT")
+            self._commit(connection)
+
+    @property
+    def in_transaction(self) -> bool:
+        return getattr(self._thread, "connection", None) is not None
+
+    @contextmanager
+    def impatient(self, seconds: float = 0) -> Iterator[None]:
+        """Inside, a write on this thread raises `ProjectBusy` after about this long a wait."""
+        before, self._thread.patience = getattr(self._thread, "patience", math.inf), seconds
+        try:
+            yield
+        finally:
+            self._thread.patience = before
+
+    def stop_waiting(self) -> None:
+        """Make every thread impatient from now on, so that closing need not wait for any."""
+        self._patient = False
 
     def rows(self, sql: str, *parameters: Any) -> list[Any]:
         with self.read() as connection:
@@ -92,6 +131,8 @@ class Database:
             self._closed = True
             while self._idle:
                 self._idle.pop().close()
+            if self._share:
+                self._share.close()
 
     @contextmanager
     def _lent(self, *, writing: bool = False) -> Iterator[sqlite3.Connection]:
@@ -124,7 +165,28 @@ class Database:
             raise
         return connection
 
-    def _record_changes(self, connection: sqlite3.Connection) -> None:
+    def _attempts(self, seconds: float) -> Iterator[None]:
+        """Ends after `seconds`, unless patience runs out first, which raises `ProjectBusy`."""
+        began, patience = time.monotonic(), getattr(self._thread, "patience", math.inf)
+        yield
+        while self._patient and time.monotonic() - began < patience:
+            if time.monotonic() - began > seconds:
+                return
+            yield
+        raise ProjectBusy(self.folder)
+
+    def _begin(self, connection: sqlite3.Connection) -> None:
+        connection.execute(f"PRAGMA busy_timeout = {round(1000 * _MOMENT_SECONDS)}")
+        try:
+            for _ in self._attempts(BUSY_SECONDS):
+                with suppress(ProjectBusy), explaining_database_errors(self.folder):
+                    connection.execute("BEGIN IMMEDIATE")
+                    return
+            raise ProjectBusy(self.folder)
+        finally:
+            connection.execute(f"PRAGMA busy_timeout = {round(1000 * BUSY_SECONDS)}")
+
+    def _commit(self, connection: sqlite3.Connection) -> None:
         """Count this transaction against each table that it changed, and journal its rows."""
         sql = "SELECT name, max(edited) FROM temp.changed GROUP BY name"
         changed = dict(connection.execute(sql))
@@ -132,13 +194,27 @@ class Database:
             increase_counter(connection, table)
             if edited:
                 increase_counter(connection, f"{table} edited")
-        if tables := [table for table in JOURNALLED_TABLES if table in changed]:
-            generation = self.value("SELECT value FROM counters WHERE name = 'backups'") or 0
-            path = journal.journal_path(self.folder / layout.BACKUPS, int(generation))
-            with explaining_file_errors(self.folder):
-                journal.append(path, connection, tables, increase_counter(connection, "journal"))
-        connection.execute("DELETE FROM temp.changed")
-        self.has_written |= bool(changed.keys() - {"settings"})
+        serial = 0
+        with explaining_file_errors(self.folder), ExitStack() as journalled:
+            if tables := [table for table in JOURNALLED_TABLES if table in changed]:
+                serial = increase_counter(connection, "journal")
+                file = journalled.enter_context(self._open_journal(counter(connection, "backups")))
+                journalled.enter_context(journal.entry(file, connection, tables, serial))
+            connection.execute("DELETE FROM temp.changed")
+            connection.execute("COMMIT")
+        if serial:
+            journal.note_last_change(self.folder, serial)
+        self.has_written |= bool(changed)
+
+    def _open_journal(self, generation: int) -> BinaryIO:
+        path = journal.journal_path(self.folder / layout.BACKUPS, generation)
+        path.parent.mkdir(exist_ok=True)
+        for _ in self._attempts(_JOURNAL_SECONDS):
+            # On Windows, a backup program or a virus scanner locks a file while it reads it.
+            with suppress(PermissionError):
+                return path.open("ab", buffering=0)
+            time.sleep(_MOMENT_SECONDS)
+        return path.open("ab", buffering=0)
 
 
 def _watch(connection: sqlite3.Connection, tables: Sequence[str]) -> None:

@@ -11,7 +11,11 @@ DATABASE = "project.sqlite"
 MODELS = "models"
 CACHE = "cache"
 BACKUPS = "backups"
+INBOX = "inbox"
 CREATION_LOCK = ".lock"
+USE_LOCK = ".in-use"
+LAST_CHANGE = ".last-change"
+OWN_NAMES = (DATABASE, MODELS, CACHE, BACKUPS, INBOX, CREATION_LOCK, USE_LOCK, LAST_CHANGE)
 
 
 def is_project(folder: Path) -> bool:
@@ -21,7 +25,7 @@ def is_project(folder: Path) -> bool:
 
 def refuse_links(folder: Path) -> None:
     """A link in someone else's project would make us write or delete outside it."""
-    for link in _links(folder.resolve(), (DATABASE, MODELS, CACHE, BACKUPS, CREATION_LOCK)):
+    for link in _links(folder.resolve(), OWN_NAMES):
         raise ProjectError(
             f"{link} is a link to somewhere else. Replace it with the real file or folder."
         )

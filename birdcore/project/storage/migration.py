@@ -1,11 +1,12 @@
 """Making a database, checking that one is ours, and bringing it up to today's format."""
 
 import sqlite3
+from collections.abc import Sequence
 from contextlib import closing
 from pathlib import Path, PurePath
 
 from birdcore.project.errors import DamagedProject, NewerProject, NotAProject, ProjectError
-from birdcore.project.storage.columns import path_text
+from birdcore.project.storage.columns import checksum, path_text
 from birdcore.project.storage.schema import APPLICATION_ID, MIGRATIONS
 
 _DEFINITIONS = "SELECT type, name, sql FROM sqlite_master WHERE name NOT LIKE 'sqlite_stat%'"
@@ -31,6 +32,7 @@ def migrate(connection: sqlite3.Connection, to_version: int | None = None) -> No
 
 def upgrade(connection: sqlite3.Connection, to_version: int | None = None) -> None:
     """Within the caller's transaction; by default to the latest format."""
+    connection.create_function("checksum", 1, checksum)
     for version in range(format_version(connection), len(MIGRATIONS[:to_version])):
         for statement in MIGRATIONS[version]:
             connection.execute(statement)
@@ -56,6 +58,13 @@ def check_format(connection: sqlite3.Connection, folder: Path) -> None:
     if differences:
         kind, name, _ = min(differences, key=str)
         raise DamagedProject(folder, f"another program has altered it: see the {kind} {name}")
+
+
+def check_columns(connection: sqlite3.Connection, table: str, columns: Sequence[str]) -> None:
+    """For names that were read from a file, before they go into a statement."""
+    known = connection.execute("SELECT name FROM pragma_table_info(?)", (table,))
+    if not columns or not {name for (name,) in known}.issuperset(columns):
+        raise ValueError(columns)
 
 
 def check_paths(connection: sqlite3.Connection, folder: Path) -> None:

@@ -89,11 +89,32 @@ _FIRST_FORMAT = (
         clip_id INTEGER NOT NULL, stratum INTEGER NOT NULL, probability REAL NOT NULL)""",
 )
 
+_MEMOS = "key IN ('bookmark', 'large_unusable_files')"
+_SECOND_FORMAT = (
+    # The model's verdict, agreed to in bulk. Format 1 gave itself away only on a mixed page.
+    "ALTER TABLE labels ADD COLUMN accepted INTEGER NOT NULL DEFAULT 0",
+    """UPDATE labels SET accepted = 1 WHERE action_id IN
+        (SELECT id FROM actions WHERE description GLOB 'Labels on [0-9]* clips')""",
+    # Names a step that came through the inbox, so that it is stored only once.
+    "ALTER TABLE actions ADD COLUMN token TEXT",
+    "CREATE UNIQUE INDEX actions_token ON actions (token) WHERE token IS NOT NULL",
+    # Where a tail of zeros begins. NULL until a scan has looked.
+    "ALTER TABLE recordings ADD COLUMN sound_frames INTEGER",
+    "ALTER TABLE scores ADD COLUMN checksum INTEGER NOT NULL DEFAULT 0",
+    "UPDATE scores SET checksum = checksum(probabilities)",
+    "ALTER TABLE embeddings ADD COLUMN checksum INTEGER NOT NULL DEFAULT 0",
+    "UPDATE embeddings SET checksum = checksum(vectors)",
+    "CREATE TABLE memos (id INTEGER PRIMARY KEY, key TEXT NOT NULL UNIQUE, value TEXT NOT NULL)",
+    f"INSERT INTO memos (key, value) SELECT key, value FROM settings WHERE {_MEMOS}",
+    f"DELETE FROM settings WHERE {_MEMOS}",
+)
+
 # The format version of a database is the number of these that it has been through.
-MIGRATIONS: list[tuple[str, ...]] = [_FIRST_FORMAT]
+MIGRATIONS: list[tuple[str, ...]] = [_FIRST_FORMAT, _SECOND_FORMAT]
 
 # What cannot be computed again, and so is written to the journal as well.
 JOURNALLED_TABLES = (
+    "settings",
     "roots",
     "sites",
     "recordings",
@@ -109,4 +130,4 @@ JOURNALLED_TABLES = (
     "draws",
     "sampled_clips",
 )
-WATCHED_TABLES = (*JOURNALLED_TABLES, "scores", "problems", "settings")
+WATCHED_TABLES = (*JOURNALLED_TABLES, "scores", "problems")

@@ -6,6 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
+from birdcore.audio.clips import CLIP_SECONDS
 from birdcore.project.sites import Site
 from birdcore.project.zones import DAY, offsets_at_clock, offsets_at_utc, parse_zone
 from birdcore.results.activity import sun
@@ -21,13 +22,19 @@ class Tally:
     """Clips sorted into cells. `cell` is each clip's flat index into the others, or -1."""
 
     cell: np.ndarray
-    detections: np.ndarray
+    detections: np.ndarray  # clips
     hours: np.ndarray
+    detected_hours: np.ndarray  # the length of those clips
 
     @cached_property
     def rate(self) -> np.ndarray:
-        """Detections per recorded hour; NaN, not zero, where nothing was recorded."""
-        return self.detections / np.where(self.hours > 0, self.hours, np.nan)
+        """Detections of 10 s per recorded hour; NaN, not zero, where nothing was recorded.
+
+        A clip counts by its length, so that how the audio was cut into files does not matter.
+        """
+        return (
+            self.detected_hours * HOUR / CLIP_SECONDS / np.where(self.hours > 0, self.hours, np.nan)
+        )
 
 
 @dataclass(frozen=True)
@@ -41,7 +48,7 @@ class Activity:
     seconds: np.ndarray  # listening effort
     detected: np.ndarray
     sites: dict[int, Site]  # in the order in which to show them
-    unscored: int = 0  # clips of the whole project that the model has not reached
+    unscored: int = 0  # clips of the whole project that the model in use has not reached
 
     def at_site(self, site_id: int) -> "Activity":
         columns = ("clip_ids", "site_ids", "utc", "local", "seconds", "detected")
@@ -142,9 +149,13 @@ class Activity:
     def _tally(self, included: np.ndarray, shape: tuple[int, ...], *indices: np.ndarray) -> Tally:
         flat = indices[0] if len(shape) == 1 else indices[0] * shape[1] + indices[1]
         cell, size = np.where(included, flat, -1), int(np.prod(shape))
-        detections = np.bincount(cell[included & self.detected], minlength=size)
-        seconds = np.bincount(cell[included], self.seconds[included], minlength=size)
-        return Tally(cell, detections.reshape(shape), seconds.reshape(shape) / HOUR)
+        found = included & self.detected
+        hours, detected_hours = (
+            np.bincount(cell[rows], self.seconds[rows], size).reshape(shape) / HOUR
+            for rows in (included, found)
+        )
+        detections = np.bincount(cell[found], minlength=size).reshape(shape)
+        return Tally(cell, detections, hours, detected_hours)
 
 
 def position_of(site: Site) -> tuple[float, float] | None:

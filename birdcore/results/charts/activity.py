@@ -7,17 +7,19 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from birdcore.results.activity.sun import HOUR, HOURS_BEFORE_SUNRISE, as_date
-from birdcore.results.activity.tallies import Activity, Tally
+from birdcore.results.activity.tallies import BREAK_DAYS, Activity, Tally
 from birdcore.results.charts import drawing
 from birdcore.results.charts.canvas import Chart, Ink, Spot
-from birdcore.results.empty import NO_CLIPS, NO_TIMES, NothingToShow
+from birdcore.results.empty import NO_CLIPS, NO_TIMES, NothingToShow, incomplete
+from birdcore.wording import counted
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 RATE = "Detections per recorded hour"
 NIGHT = "#1b242c"
-COUNTS = ("recorded_hours", "detections", "detections_per_hour")
+COUNTS = ("recorded_hours", "detections", "detections_per_hour", "detected_hours")
+UNIT = " A detection is 10 s with the sound: a clip of another length counts in proportion."
 CLOCK_TICKS = range(0, 25, 3), [f"{hour:02}:00" for hour in range(0, 25, 3)]
 NO_SUNRISE = (
     "No recording has a sunrise to count from. Give each site its coordinates and time zone "
@@ -53,7 +55,8 @@ def heat_map(activity: Activity) -> Chart:
     def rows() -> Iterator[Sequence[object]]:
         for cell, (column, hour) in enumerate(np.ndindex(len(days), 24)):
             sun = round(float(rise[column]), 3), round(float(fall[column]), 3)
-            yield as_date(days[column]).isoformat(), hour, *_counts(tally, cell), *sun
+            *counts, length = _counts(tally, cell)
+            yield as_date(days[column]).isoformat(), hour, *counts, *sun, length
 
     def spot_at(x: float, y: float) -> Spot:
         column, hour = int(np.clip(x, 0, len(days) - 1)), int(np.clip(y, 0, 23))
@@ -65,8 +68,9 @@ def heat_map(activity: Activity) -> Chart:
         remark = " Sunrise and sunset are drawn for one site that has coordinates and a time zone."
     else:
         remark = " On days without a line the sun did not rise or set." * bool(np.isnan(rise).any())
-    caption = f"{RATE}, by day and hour.{remark}{_left_out(activity, tally, 'no known time')}"
-    header = ("date", "hour", *COUNTS, "sunrise_hour", "sunset_hour")
+    caption = f"{RATE}, by day and hour.{_breaks(days)}{remark}"
+    caption += _left_out(activity, tally, "no known time")
+    header = ("date", "hour", *COUNTS[:-1], "sunrise_hour", "sunset_hour", COUNTS[-1])
     return Chart("day-by-hour", "Day by hour", caption, draw, header, rows, spot_at)
 
 
@@ -100,7 +104,8 @@ def sunrise_cycle(activity: Activity) -> Chart:
 
 def season(activity: Activity) -> Chart:
     tally = _checked(activity, activity.by_day(), NO_TIMES)
-    caption = f"{RATE}, day by day.{_left_out(activity, tally, 'no known time')}"
+    caption = f"{RATE}, day by day.{_breaks(activity.days)}"
+    caption += _left_out(activity, tally, "no known time")
     cells = [(date, date) for date in (as_date(day).isoformat() for day in activity.days)]
     x_axis = partial(drawing.day_axis, days=activity.days)
     return _bars(activity, tally, "Season", caption, "date", cells, x_axis)
@@ -172,19 +177,20 @@ def _checked(activity: Activity, tally: Tally, advice: str) -> Tally:
     return tally
 
 
-def _counts(tally: Tally, cell: int) -> tuple[float, int | None, float]:
+def _counts(tally: Tally, cell: int) -> tuple[float, int | None, float, float | None]:
     hours = float(tally.hours.flat[cell])
     detections = int(tally.detections.flat[cell]) if hours else None
-    return round(hours, 5), detections, round(float(tally.rate.flat[cell]), 3)
+    length = round(float(tally.detected_hours.flat[cell]), 6) if hours else None
+    return round(hours, 5), detections, round(float(tally.rate.flat[cell]), 3), length
 
 
 def _contents(
     activity: Activity, tally: Tally, cell: int, name: str
 ) -> tuple[str, str, Callable[[], np.ndarray] | None]:
-    hours, detections, rate = _counts(tally, cell)
+    hours, detections, rate, _ = _counts(tally, cell)
     if detections is None:
         return name, "not recorded", None
-    detail = f"{rate:.1f} per hour ({detections:,} in {duration(hours)} recorded)"
+    detail = f"{rate:.1f} per hour ({counted(detections, 'clip')} in {duration(hours)} recorded)"
     return name, detail, partial(activity.clips_in, tally, cell)
 
 
@@ -197,9 +203,16 @@ def duration(hours: float) -> str:
 def _left_out(activity: Activity, tally: Tally, reason: str) -> str:
     seconds = activity.seconds[tally.cell < 0].sum(dtype=float)
     remark = f" Left out: {duration(seconds / HOUR)} with {reason}." if seconds else ""
-    if activity.unscored:
-        remark += f" Incomplete: {activity.unscored:,} of the project's clips are not scored."
-    return remark
+    return UNIT + remark + incomplete(activity.unscored)
+
+
+def _breaks(days: np.ndarray) -> str:
+    gaps = [
+        f"{as_date(days[cut] - BREAK_DAYS + 1)} to {as_date(days[cut + 1] - 1)}"
+        for cut in np.flatnonzero(np.diff(days) > 1).tolist()
+    ]
+    listed = "; ".join(gaps) if len(gaps) <= 3 else f"{len(gaps)} gaps of over a month"
+    return f" A dotted line stands for time without recordings: {listed}." if gaps else ""
 
 
 def _clock_hour(hour: int) -> str:

@@ -6,10 +6,11 @@ import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
-from functools import cache
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
+
+from birdcore.results.charts import fonts
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -18,16 +19,6 @@ if TYPE_CHECKING:
 FIGURE_FORMATS = ("png", "svg", "pdf")
 PAPER_INCHES = (7.2, 3.9)
 SCREEN_DPI = 96
-# DejaVu comes with matplotlib; the others supply the scripts that it lacks, where installed.
-FONTS = (
-    "DejaVu Sans",
-    "Noto Sans CJK JP",
-    "Microsoft YaHei",
-    "Malgun Gothic",
-    "Nirmala UI",
-    "Leelawadee UI",
-    "Arial Unicode MS",
-)
 _matplotlib_in_use = threading.Lock()  # its settings are global
 
 
@@ -124,6 +115,7 @@ def _drawn(chart: Chart, inches: tuple[float, float], ink: Ink) -> Iterator["Fig
     with _matplotlib_in_use, rc_context(_style(ink)):
         figure = Figure(inches, layout="constrained")
         chart.draw(figure.add_subplot(), ink)
+        fonts.cover_texts(figure)
         yield figure
 
 
@@ -131,7 +123,7 @@ def _style(ink: Ink) -> dict[Any, Any]:
     return {
         "text.parse_math": False,  # a site may be called "$5 field"
         "text.usetex": False,
-        "font.family": _installed_fonts(),
+        "font.family": fonts.BASIC,
         "font.size": 9,
         "pdf.fonttype": 42,  # journals refuse Type 3 fonts
         "figure.facecolor": ink.paper,
@@ -149,11 +141,3 @@ def _style(ink: Ink) -> dict[Any, Any]:
         "hatch.linewidth": 0.6,
         "legend.frameon": False,
     }
-
-
-@cache
-def _installed_fonts() -> list[str]:
-    from matplotlib.font_manager import get_font_names
-
-    installed = set(get_font_names())
-    return [font for font in FONTS if font in installed]

@@ -1,11 +1,13 @@
 """Marks and axes that several charts share."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from birdcore.results.activity.sun import as_date
+from birdcore.results.activity.tallies import BREAK_DAYS
 from birdcore.results.charts.canvas import Ink
 
 if TYPE_CHECKING:
@@ -45,18 +47,30 @@ def percent_axis(axis: Any, label: str) -> None:
 
 
 def day_axis(axes: "Axes", days: np.ndarray) -> None:
-    """One unit for each of `days`, with a dotted line where a long gap was cut."""
-    shown = np.arange(0, len(days), -(-len(days) // 8))
+    """One unit for each of `days`, with a dotted line where a long gap was cut.
+
+    Each stretch between gaps begins with a label of its own, with the year.
+    """
+    starts = np.r_[0, np.flatnonzero(np.diff(days) > 1) + 1]
+    step = -(-len(days) // 8)
+    shown: list[int] = []
+    for start, stop in pairwise([*starts.tolist(), len(days)]):
+        last = stop if stop == len(days) else max(stop - max(BREAK_DAYS, step // 2), start + 1)
+        shown += range(start, last, step)
     dates = [as_date(day) for day in days[shown]]
     labels = [
         f"{date.day} {date:%b}"
-        + (f"\n{date.year}" if n == 0 or date.year != dates[n - 1].year else "")
+        + (f"\n{date.year}" if shown[n] in starts or date.year != dates[n - 1].year else "")
         for n, date in enumerate(dates)
     ]
-    axes.set_xticks(shown + 0.5, labels)
+    crowded = len(shown) > 1 and np.diff(shown).min() < len(days) / 16
+    if crowded:
+        labels = [f"{date.day} {date:%b %Y}" for date in dates]
+    axes.set_xticks(np.array(shown) + 0.5, labels, rotation=90 * bool(crowded))
     axes.set_xlim(0, len(days))
-    for cut in np.flatnonzero(np.diff(days) > 1).tolist():
-        axes.axvline(cut, color="gray", linestyle=":", linewidth=1.5)
+    for number, start in enumerate(starts[1:].tolist()):
+        label = "" if number else "Break in time"
+        axes.axvline(start - 1, color="gray", linestyle=":", linewidth=1.5, label=label)
 
 
 def name_axis(axes: "Axes", names: Sequence[str]) -> None:

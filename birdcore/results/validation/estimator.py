@@ -97,9 +97,11 @@ class Estimator:
     @cached_property
     def _overall(self) -> Cells:
         clips, labelled, found = self._count(np.zeros_like(self.strata), 1)[:, 0]
-        answered = np.flatnonzero(labelled)
+        sampled = (labelled > 0) & (labelled < clips)
+        answered = np.flatnonzero(sampled if sampled.any() else labelled)
         # A stratum that nobody has reached yet borrows from its neighbours in score.
         share = np.interp(np.arange(len(clips)), answered, found[answered] / labelled[answered])
+        share = np.where(labelled > 0, found / np.maximum(labelled, 1), share)
         return Cells(clips, labelled, share)
 
     def _count(self, groups: np.ndarray, group_count: int) -> np.ndarray:

@@ -5,7 +5,6 @@ models say. All clips of a stratum have the same chance of being drawn, and ever
 proportional part of each stratum.
 """
 
-import zlib
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import partial
@@ -34,6 +33,7 @@ class Sample:
     # Every clip that could have been drawn, in the order first met, and its stratum.
     frame_ids: np.ndarray = field(default_factory=_no_ids)
     frame_strata: np.ndarray = field(default_factory=_no_ids)
+    draw_ends: tuple[int, ...] = ()  # the sample's size after each draw
 
     @property
     def stratum_count(self) -> int:
@@ -55,13 +55,14 @@ class Sample:
             np.r_[self.clip_ids, drawn],
             np.r_[self.frame_ids, frame_ids],
             np.r_[self.frame_strata, strata],
+            (*self.draw_ends, len(self.clip_ids) + len(drawn)),
         )
 
 
 def sample_of(draws: Sequence[Draw]) -> Sample:
     sample = Sample()
     for draw in draws:
-        steps, strata = np.frombuffer(zlib.decompress(draw.frame), "<i4").reshape(2, -1)
+        steps, strata = np.frombuffer(draw.frame, "<i4").reshape(2, -1)
         sample = sample.extended(steps.cumsum(dtype=np.int64), strata, draw.clip_ids)
     return sample
 
@@ -77,7 +78,7 @@ def store_draw(project: Project, target: str, before: Sample, after: Sample, see
         after.inclusion_probabilities()[drawn],
         target=target,
         design={"seed": seed},
-        frame=zlib.compress(frame.tobytes(), 1),
+        frame=frame.tobytes(),
     )
 
 

@@ -27,13 +27,16 @@ class SiteEstimate:
 class Estimates:
     target: str
     threshold: float
-    clips: int
+    clips: int  # that hold sound
     covered: int  # the clips that the estimates are about
     stale: int  # clips scored by another model than the active one
     sampled: int
     waiting: int  # sampled, and without a label
     answered: int
     unsure: int
+    skipped: int = 0  # passed over by the review of the sample
+    known: int = 0  # training clips, which count as themselves
+    silent: int = 0  # clips without sound, which no share is about
     presence: Interval | None = None
     if_unsure_absent: Interval | None = None
     if_unsure_present: Interval | None = None
@@ -59,7 +62,14 @@ class Estimates:
             )
         unsure = f", {self.unsure:,} of them unsure" if self.unsure else ""
         done = self.sampled - self.waiting
-        return f"{done:,} of the sample's {self.sampled:,} clips are labelled{unsure}."
+        status = f"{done:,} of the sample's {self.sampled:,} clips are labelled{unsure}."
+        if not self.skipped:
+            return status
+        return (
+            f"{status} The review skipped {counted(self.skipped, 'clip')}, and labels beyond a gap "
+            "are not a random sample. Label the skipped clips next: they head the sample's queue. "
+            "Mark those without the sound too, and mark a hard one unsure."
+        )
 
     @property
     def notes(self) -> list[str]:
@@ -71,7 +81,8 @@ class Estimates:
                 f"has {self.sound}, presence is {self.if_unsure_absent.as_percent()}; "
                 f"if all have, {self.if_unsure_present.as_percent()}."
             )
-        if early := self.sampled - self.waiting - self.answered - self.unsure:
+        early = self.sampled - self.waiting - self.answered - self.unsure
+        if early and not self.skipped:
             notes.append(
                 f"{counted(early, 'sampled clip')} got a label in other work, which may be biased. "
                 "Each counts once the review of the sample has reached it."
@@ -84,13 +95,23 @@ class Estimates:
         if self.presence and self.stale:
             notes.append(
                 f"An older model scored {counted(self.stale, 'clip')}. Until rescoring "
-                "ends, precision and recall describe that mixture."
+                "ends, precision and recall leave them out."
+            )
+        if self.presence and self.known:
+            notes.append(
+                f"The model learnt from {counted(self.known, 'clip')}. Presence counts them by "
+                "their labels; precision and recall leave them out."
+            )
+        if self.presence and self.silent:
+            notes.append(
+                f"Shares are of the clips that hold sound. They leave out "
+                f"{counted(self.silent, 'clip')} in which the recorder stored none."
             )
         return notes
 
     def as_json(self) -> dict[str, Any]:
         precision, recall = self.precision_and_recall
-        counts = "sampled", "waiting", "answered", "unsure"
+        counts = "sampled", "waiting", "answered", "unsure", "skipped"
         return {
             "target": self.target,
             "presence": as_json(self.presence),
@@ -118,6 +139,7 @@ def summarise(
     target: str,
     threshold: float,
     stale: int = 0,
+    silent: int = 0,
     margins: Sequence[float] = MARGINS,
 ) -> Estimates:
     counts = Estimates(
@@ -130,13 +152,16 @@ def summarise(
         waiting=len(validation.waiting),
         answered=len(validation.answered),
         unsure=len(validation.unsure),
+        skipped=validation.skipped,
+        known=len(validation.known),
+        silent=silent,
     )
     if (estimator := validation.estimator) is None:
         return counts
     by_site = estimator.presence_by_site()
     answered = np.bincount(validation.site_ids[validation.answered], minlength=max(by_site) + 1)
     labels_per_answer = 1 + counts.unsure / counts.answered
-    unlabelled = counts.covered - counts.answered - counts.unsure
+    unlabelled = counts.covered - counts.answered - counts.unsure - counts.known
     return replace(
         counts,
         presence=estimator.presence(),

@@ -13,7 +13,7 @@ from birdcore.progress import Progress
 from birdcore.project.clips import ClipIndex
 from birdcore.project.label import Label
 from birdcore.project.project import Project
-from birdcore.workflows.places import distinct_names, filling
+from birdcore.workflows.places import file_names, filling
 from birdcore.workflows.recording_audio import open_recording
 
 
@@ -27,9 +27,9 @@ def write_clips(
             "new ones and counted twice. Choose another folder."
         )
     recordings = project.recordings.get_many(np.unique(index.recording_id[rows]))
-    names = distinct_names(project.recordings.all())
+    names = file_names(project.recordings.all())
     written, left_out = 0, []
-    with filling(folder) as scratch:
+    with filling(project, folder) as scratch:
         for recording_id, its_rows in groupby(np.unique(rows), lambda at: index.recording_id[at]):
             recording = recordings[recording_id]
             try:
@@ -37,6 +37,7 @@ def write_clips(
                     for at in its_rows:
                         progress.report("Writing clips", written, len(rows))
                         label = Label(index.label[at]).word(index.target) or "unlabelled"
+                        label += "-accepted" * bool(index.accepted[at])
                         second = index.start[at] // recording.rate
                         name = f"{names[recording.id]}_{second:05d}s_{label}.wav"
                         if (folder / name).exists():

@@ -59,6 +59,7 @@ def export(
     path = None if output is None else Path(output)
     if path:
         check_destination(project, path)
+    project.actions.deliver()
     with explaining_write_errors(path):
         if format is ExportFormat.HISTORY:
             save_csv(path, history.HEADER, export_tables.history_rows(project, progress))
@@ -73,14 +74,14 @@ def export(
             _save_for_scripts(
                 path, *export_tables.dcase_table(project, index, with_model=bool(with_model))
             )
-            return Exported()
+            return Exported(left_out=export_tables.older_scores(index) if with_model else [])
         if format is ExportFormat.KAGGLE:
             header, rows, left_out = export_tables.kaggle_table(project, index, sample)
             _save_for_scripts(path, header, rows)
             return Exported(left_out=left_out)
         tracks = Tracks(project, index, format, progress, with_model is not False)
         if path and (path.is_dir() or not path.suffix):
-            return Exported(tracks.write_folder(path))
+            return Exported(tracks.write_folder(path), tracks.left_out)
         tracks.write_file(path)
         return Exported(left_out=tracks.left_out)
 
@@ -94,7 +95,7 @@ def write_clips_csv(
     blind: bool = False,
     progress: Progress | None = None,
 ) -> None:
-    """The `csv` export of these clips, in this order. `blind` leaves the model's columns empty."""
+    """The `csv` export of these clips, in this order. `blind` is for a list to be reviewed."""
     rows = np.arange(len(index)) if clip_ids is None else _rows(index, clip_ids)
     table = export_tables.clip_rows(project, index, rows, progress or Progress(), blind=blind)
     save_csv(output, export_tables.CLIP_HEADER, table)

@@ -19,6 +19,7 @@ from birdcore.project.clips import ClipIndex
 from birdcore.project.label import Label, Verdict
 from birdcore.project.project import Project
 from birdcore.project.recording import Recording
+from birdcore.wording import counted
 from birdcore.workflows.places import distinct_names
 
 CLIP_HEADER = (
@@ -26,6 +27,7 @@ CLIP_HEADER = (
     *("target", "threshold", "verdict", "verdict_by", "recorded_seconds", "tags", "note"),
 )
 _ROWS_AT_ONCE = 5000
+_BY = ("", "model", "accepted", "person")
 
 Header = Sequence[str]
 Row = Sequence[object]
@@ -34,7 +36,10 @@ Row = Sequence[object]
 def clip_rows(
     project: Project, index: ClipIndex, rows: np.ndarray, progress: Progress, *, blind: bool
 ) -> Iterator[Row]:
-    """`label` is only ever a person's. `verdict` is that, or else the model's at the threshold."""
+    """`verdict` is the label, or else the model's at the threshold; `verdict_by` says whose.
+
+    `blind` hides the model's part in the clips that await blind review.
+    """
     sites = {site.id: site.name for site in project.sites.all()}
     models, tags, notes = project.models.names(), project.tags.all(), project.notes.all()
     words = {int(label): label.word(index.target) for label in Label}
@@ -43,23 +48,26 @@ def clip_rows(
         at = rows[done : done + _ROWS_AT_ONCE]
         recordings = project.recordings.get_many(np.unique(index.recording_id[at]))
         paths = {one.id: str(one.path) for one in recordings.values()}
-        probability = np.full(len(at), np.nan) if blind else index.probability[at]
+        hidden = blind & index.awaits_blind_review(at)
+        probability = np.where(hidden, np.nan, index.probability[at].astype(float).round(6))
+        labels = np.where(hidden, Label.NONE, index.label[at])
+        guesses = np.where(hidden, Label.NONE, index.model_verdicts(rows=at))
+        sources = np.select([labels < 0, index.accepted[at]], [guesses >= 0, 2], 3)
+        stamps = np.where(hidden, 0, index.model_id[at])
         columns = (
-            *(index.clip_id[at], index.recording_id[at], index.site_id[at], index.model_id[at]),
+            *(index.clip_id[at], index.recording_id[at], index.site_id[at], stamps),
             *(_seconds(edge[at] / index.rate[at]) for edge in (index.start, index.end)),
-            *(_seconds(index.effort[at]), index.label[at], probability.astype(float).round(6)),
-            np.where(blind, Label.NONE, index.model_verdicts(rows=at)),
+            *(_seconds(index.effort[at]), labels, probability, guesses, sources),
         )
-        for time, clip, recording, site, model, start, end, effort, label, score, guess in zip(
+        for time, clip, recording, site, model, start, end, effort, label, score, guess, by in zip(
             _times(index.local[at], index.utc[at]),
             *(column.tolist() for column in columns),
             strict=True,
         ):
-            by = "person" if label >= 0 else "model" if guess >= 0 else ""
             yield (
                 *(paths[recording], start, end, sites[site], time),
-                *(score, models.get(model) if guess >= 0 else "", words[label]),
-                *(index.target, index.threshold, words[label if label >= 0 else guess], by),
+                *(score, models.get(model, ""), words[label]),
+                *(index.target, index.threshold, words[label if label >= 0 else guess], _BY[by]),
                 *(effort, ", ".join(tags.get(clip, ())), notes.get(clip)),
             )
 
@@ -80,6 +88,7 @@ def history_rows(project: Project, progress: Progress) -> Iterator[Row]:
             *(verdict.label.word(verdict.target) or history.CLEARED, verdict.annotator),
             *(history.format_time(verdict.time or 0), verdict.queue),
             *(history.UNDONE if verdict.undone else state, recording.fingerprint),
+            history.ACCEPTED if verdict.accepted else history.PERSON,
         )
 
     for done, verdict in enumerate(project.labels.history(undone=True)):
@@ -98,7 +107,7 @@ def dcase_table(
 ) -> tuple[Header, list[Row]]:
     """A row for each recording that has a verdict: one clip with a bird, or all without."""
     recordings = project.recordings.all()
-    by_person = _recording_verdicts(index, index.label)
+    by_person = _recording_verdicts(index, index.judged)
     for recording_id, label in project.labels.of_recordings(index.target).items():
         if label is Label.PRESENT:  # clip labels are the finer evidence
             by_person.setdefault(recording_id, int(label))
@@ -123,7 +132,8 @@ def kaggle_table(
 ) -> tuple[Header, list[Row], list[str]]:
     """Header, rows, and what is left out. A file's probability is that of its likeliest clip."""
     ids, starts = np.unique(index.recording_id, return_index=True)
-    highest = np.maximum.reduceat(index.probability, starts).astype(float).round(6)
+    current = np.where(index.stale, np.nan, index.probability.astype(float))
+    highest = np.maximum.reduceat(np.where(index.effort > 0, current, 0), starts).round(6)
     scores = dict(zip(ids.tolist(), highest.tolist(), strict=True))
     recordings = project.recordings.all()
     header: Header = kaggle.HEADER
@@ -148,15 +158,21 @@ def kaggle_table(
     left_out = []
     for item, (recording,) in entries:
         if math.isnan(score := scores.get(recording.id, math.nan)):
-            left_out.append(f"{recording.path} has not been scored")
+            left_out.append(f"{recording.path} has not been scored by the model in use")
         else:
             rows.append((item, score))
     return header, rows, left_out
 
 
+def older_scores(index: ClipIndex) -> list[str]:
+    """What an export of the model's verdicts leaves out while rescoring is unfinished."""
+    older = int((index.stale & (index.label == Label.NONE)).sum())
+    return [f"{counted(older, 'clip')} that the model in use has not scored yet"] if older else []
+
+
 def _recording_verdicts(index: ClipIndex, labels: np.ndarray) -> dict[int, int]:
-    undecided = np.unique(index.recording_id[labels != Label.ABSENT])
-    absent = np.setdiff1d(index.recording_id, undecided)
+    undecided = np.unique(index.recording_id[(labels != Label.ABSENT) & index.has_sound])
+    absent = np.setdiff1d(index.recording_id[labels == Label.ABSENT], undecided)
     present = np.unique(index.recording_id[labels == Label.PRESENT])
     return dict.fromkeys(absent.tolist(), 0) | dict.fromkeys(present.tolist(), 1)
 

@@ -19,7 +19,8 @@ from birdcore.project.clips import ClipIndex
 from birdcore.project.label import Label
 from birdcore.project.project import Project
 from birdcore.project.recording import Recording, State
-from birdcore.workflows.places import distinct_names, filling
+from birdcore.workflows.exporting.tables import older_scores
+from birdcore.workflows.places import file_names, filling
 
 # Not the names that Raven and Audacity suggest, so a person's own files are never replaced.
 _ENDINGS = {"raven": ".BirdGUI.selections.txt", "audacity": ".BirdGUI.labels.txt"}
@@ -34,7 +35,7 @@ class Tracks:
     def __init__(
         self, project: Project, index: ClipIndex, format: str, progress: Progress, with_model: bool
     ) -> None:
-        self.left_out: list[str] = []
+        self.left_out = older_scores(index) if with_model else []
         self._format = format
         self._index = index
         self._progress = progress
@@ -51,9 +52,9 @@ class Tracks:
 
     def write_folder(self, folder: Path) -> int:
         """One file for each recording with anything to show. Returns how many."""
-        names = distinct_names(self._recordings)
+        names = file_names(self._recordings)
         written, refreshing = 0, folder.is_dir()
-        with filling(folder) as scratch:
+        with filling(self._index.project, folder) as scratch:
             for recording, regions in self._tracks():
                 name = names[recording.id] + _ENDINGS[self._format]
                 # An earlier export must not go on showing what has since been taken back.
@@ -105,10 +106,12 @@ class Tracks:
     def _clip_regions(self, recording: Recording) -> Iterator[Region]:
         ids, index, rate = recording.clip_ids, self._index, recording.rate
         at = self._rows[slice(*self._clip_ids.searchsorted((ids.start, ids.stop)))]
-        columns = (index.start, index.end, index.label, index.probability)
-        for start, end, label, score in zip(*(one[at].tolist() for one in columns), strict=True):
+        columns = (index.start, index.end, index.label, index.accepted, index.probability)
+        for start, end, label, accepted, score in zip(
+            *(one[at].tolist() for one in columns), strict=True
+        ):
             text = self._words[label] or self._words[Label.PRESENT]
-            source = "model" if label == Label.NONE else "person"
+            source = "model" if label == Label.NONE else "accepted" if accepted else "person"
             known = None if math.isnan(score) else score
             yield Region(start / rate, end / rate, text, source, None, known)
 

@@ -94,8 +94,9 @@ def _merge_clip(
 ) -> None:
     current = next((one for one in reversed(known) if not one.opinion), None)
     before = label = current.label if current else Label.NONE
+    in_bulk = bool(current and current.accepted)  # which any person's verdict replaces
     recorded = set(map(_identity, known)) if incoming[0].time is not None else set()
-    last_said = {one.annotator: one.label for one in known}
+    last_said = {one.annotator: one.label for one in known if not one.accepted}
     # A history that holds the clip's label as well as later ones carries that label's story on.
     continued = bool(current and recorded) and _identity(current) in map(_identity, incoming)
     author = current.annotator if current and continued else None
@@ -107,12 +108,17 @@ def _merge_clip(
             continue
         if dated:
             decides = replace or before is Label.NONE or annotator == author
-            decides = decides and not verdict.opinion
+            decides = (decides or in_bulk) and not verdict.opinion
         else:
             decides = label is Label.NONE or (replace and label is before is not verdict.label)
+            decides = decides or in_bulk
+        if verdict.accepted:
+            decides = label is Label.NONE and not verdict.opinion
+            if not (decides or dated):
+                continue
         if decides:
-            label = verdict.label
-        elif not verdict.opinion:
+            label, in_bulk = verdict.label, verdict.accepted
+        elif not (verdict.opinion or verdict.accepted):
             objections[annotator] = verdict.label
         nothing_to_add = last_said.get(annotator) is verdict.label or (
             verdict.label is label and not verdict.annotator

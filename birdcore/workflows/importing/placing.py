@@ -87,12 +87,13 @@ class Placing:
         stretch = locate(recording, verdict.span or (0.0, math.inf), ROUNDING)
         if len(stretch.filled) == recording.clip_count > 1 and label is not Label.ABSENT:
             self.whole_recordings[who][recording.id] = label
-        elif verdict.time is None:
+        elif verdict.time is None and not verdict.accepted:
             self._claims.add(who, stretch, label, verdict.row, is_box=False)
         elif stretch.filled != stretch.touched:
             raise BadRow("its start and end are not those of a clip")
         else:
-            details = *who, verdict.queue, verdict.time, verdict.opinion
+            queue = self._claims.queue if verdict.time is None else verdict.queue
+            details = *who, queue, verdict.time, verdict.opinion, False, verdict.accepted
             self._history += (Verdict(clip_id, label, *details) for clip_id in stretch.filled)
 
     def _label_of(self, verdict: records.StatedLabel, target: str) -> Label | None:

@@ -13,7 +13,7 @@ from birdcore.training.process.driver import TrainingFailed
 from birdcore.training.process.folder import TrainingFolder
 
 # What killed runs leave: a job's features can be gigabytes, its checkpoints a few megabytes.
-_DAYS_KEPT = {"training-*": 1, "checkpoints-*": 30}
+_DAYS_KEPT = {"training-*": 1, ".export-*": 1, "checkpoints-*": 30}
 
 
 @contextmanager

@@ -28,7 +28,7 @@ class TrainingLabels:
 
 def _decided(project: Project, target: str) -> tuple[np.ndarray, np.ndarray]:
     """Clip ids and whether the target is present: nothing unsure, nothing kept for validation."""
-    clip_ids, labels = project.labels.current(target)
+    clip_ids, labels, _ = project.labels.current(target)
     usable = (labels != Label.UNSURE) & ~np.isin(clip_ids, project.samples.clip_ids(target))
     return clip_ids[usable], labels[usable] == Label.PRESENT
 

@@ -2,6 +2,7 @@
 
 import secrets
 import shutil
+import time
 from dataclasses import asdict, dataclass, replace
 from typing import NamedTuple
 
@@ -64,6 +65,8 @@ def retrain(
         raise BirdcoreError(f"The architecture must be one of: {', '.join(ARCHITECTURES)}.")
     if (epochs is not None and epochs < 1) or (folds is not None and folds < 2):
         raise BirdcoreError("Training needs at least 1 epoch, and cross-validation 2 folds.")
+    project.actions.deliver()
+    labels_read = time.time()
     if missing := missing_labels(project, target):
         raise BirdcoreError(missing)
     stored = project.models.active(target)
@@ -85,9 +88,12 @@ def retrain(
         process.run(job, progress)
         new = load_model(job.result)
         fold_results = _fold_results(labels, fold_of_row, np.load(job.fold_probabilities))
-    held_out = labels.only(labels.clip_ids[held])
+    standing = project.labels.current(target)
+    held_out = labels.only(
+        np.setdiff1d(labels.clip_ids[held], standing.clip_ids[standing.accepted])
+    )
     old_auc, new_auc = (_auc_on(project, model, held_out, progress) for model in (old, new))
-    activate, explanation = _verdict(old_auc, new_auc, int(held.sum()), first=old is None)
+    activate, explanation = _verdict(old_auc, new_auc, len(held_out.clip_ids), first=old is None)
     metrics = {"AUC on held-out clips": round(new_auc, 4)} if new_auc is not None else {}
     for number, fold in enumerate(fold_results, 1):
         metrics[f"Accuracy, fold {number}"] = round(fold.accuracy, 4)
@@ -96,6 +102,7 @@ def retrain(
     new = replace(new, card=replace(card, metrics=metrics))
     progress.check()
     kept = project.models.add(new, target, activate=activate, note=explanation)
+    project.models.note_labels_read(target, labels_read)
     shutil.rmtree(checkpoints, ignore_errors=True)
     return RetrainOutcome(kept.name, kept.active, explanation, fold_results)
 

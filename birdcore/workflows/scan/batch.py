@@ -15,6 +15,7 @@ class ScanBatch:
     new: dict[str, NewRecording] = field(default_factory=dict)  # by path
     moved: list[tuple[Entry, NewRecording]] = field(default_factory=list)
     states: dict[int, State] = field(default_factory=dict)  # by recording id
+    sound_frames: dict[int, int] = field(default_factory=dict)
     cleared: list[tuple[str, ProblemKind | None]] = field(default_factory=list)
     problems: list[Problem] = field(default_factory=list)
 
@@ -26,6 +27,7 @@ class ScanBatch:
             for state in set(self.states.values()):
                 ids = [each for each, its_state in self.states.items() if its_state == state]
                 project.recordings.set_state(ids, state)
+            project.recordings.set_sound_frames(self.sound_frames)
             for path, kind in self.cleared:
                 project.problems.clear([Path(path)], kind)
             project.problems.add(self.problems)

@@ -3,12 +3,14 @@
 import os
 import time
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 from birdcore.audio.discovery import find_recordings
 from birdcore.audio.errors import UnavailableAudio, UnreadableAudio, disk_errors
 from birdcore.audio.fingerprint import READ_WHOLE
+from birdcore.audio.reader import PARTLY_SILENT
 from birdcore.errors import BirdcoreError
 from birdcore.files import folder_prefix
 from birdcore.progress import Progress
@@ -16,6 +18,7 @@ from birdcore.project.problems import Problem, ProblemKind
 from birdcore.project.project import Project
 from birdcore.project.recording import Entry, NewRecording, Recording, State
 from birdcore.workflows.feature_cache import forget_recording
+from birdcore.workflows.recording_audio import open_recording
 from birdcore.workflows.scan.batch import ScanBatch
 from birdcore.workflows.scan.catalogue import Catalogue, forget_emptied_roots
 from birdcore.workflows.scan.probe import Prober
@@ -92,7 +95,7 @@ class _Scan:
         self._project, self._on_found, self._progress = project, on_found, progress
         self._roots = sorted(project.recordings.roots())
         self._catalogue = Catalogue(project)
-        self._prober = Prober(project.settings)
+        self._prober = Prober(project.memos)
         self._rate = rate
         self._listed: dict[str, dict[ProblemKind, str]] = {}
         for problem in project.problems.all():
@@ -151,6 +154,8 @@ class _Scan:
                 rate = self._rate  # which corrects one given before
             if entry and entry.matches(status) and rate == entry.rate:
                 self._note_present(entry)
+                if entry.sound_frames is None:
+                    self._find_dead_tail(entry)
             else:
                 self._take_in(path, entry, *self._prober.probe(root, path, status, rate))
         except UnreadableAudio as error:
@@ -179,6 +184,8 @@ class _Scan:
             self._note_changed(old)
         if repairs:
             self._list(path, ProblemKind.REPAIRED, " ".join(repairs))
+        if new.sound_frames != new.frames:
+            self._list(path, ProblemKind.SILENT, PARTLY_SILENT)
         moved = self._catalogue.lost(new.fingerprint).claim(path)
         if original := self._catalogue.original_of(path, new.fingerprint, new.size, new.rate):
             self._list(path, ProblemKind.DUPLICATE, f"The same audio as {original}; both count.")
@@ -188,6 +195,13 @@ class _Scan:
         else:
             self._batch.new[path] = new
             self._summary.added += 1
+
+    def _find_dead_tail(self, entry: Entry) -> None:
+        """For a recording that format 1 took in."""
+        with suppress(UnreadableAudio), open_recording(entry) as audio:
+            self._batch.sound_frames[entry.id] = frames = audio.sound_frames()
+            if frames < audio.frames:
+                self._list(entry.path, ProblemKind.SILENT, PARTLY_SILENT)
 
     def _note_present(self, entry: Entry) -> None:
         if entry.state == State.MISSING:

@@ -9,16 +9,16 @@ from birdcore.audio.metadata import read_metadata
 from birdcore.audio.reader import open_audio
 from birdcore.files import folder_prefix
 from birdcore.project.recording import NewRecording
-from birdcore.project.settings import Settings
+from birdcore.project.settings import Memos
 
 # Finding that a long file is silent means reading all of it, which is worth remembering.
-_UNUSABLE_SETTING = "large_unusable_files"
+_UNUSABLE_MEMO = "large_unusable_files"
 
 
 class Prober:
-    def __init__(self, settings: Settings) -> None:
-        self._settings = settings
-        self._unusable = settings.get(_UNUSABLE_SETTING, {})
+    def __init__(self, memos: Memos) -> None:
+        self._memos = memos
+        self._unusable = memos.get(_UNUSABLE_MEMO, {})
 
     def probe(
         self, root: Path, path: str, status: os.stat_result, rate_hint: int | None
@@ -37,8 +37,8 @@ class Prober:
             raise
 
     def remember_unusable(self) -> None:
-        if self._unusable != self._settings.get(_UNUSABLE_SETTING, {}):
-            self._settings.set(_UNUSABLE_SETTING, self._unusable)
+        if self._unusable != self._memos.get(_UNUSABLE_MEMO, {}):
+            self._memos.set(_UNUSABLE_MEMO, self._unusable)
 
 
 def _probe(
@@ -62,6 +62,7 @@ def _probe(
             recorder=told.recorder or None,
             latitude=latitude,
             longitude=longitude,
-            effort=audio.recorded_seconds(),
+            sound_frames=audio.sound_frames(),
+            stored_seconds=audio.recorded_seconds(),
         )
         return recording, sorted(audio.repairs)

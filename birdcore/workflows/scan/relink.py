@@ -108,7 +108,7 @@ class _Mover:
         self._unsaved: list[tuple[Entry, str, int]] = []
         self._lasting: dict[str, list[Problem]] = {}  # a repair is still needed after a move
         for problem in project.problems.all():
-            if problem.kind in (ProblemKind.REPAIRED, ProblemKind.UNREADABLE):
+            if problem.kind in (ProblemKind.REPAIRED, ProblemKind.SILENT, ProblemKind.UNREADABLE):
                 self._lasting.setdefault(str(problem.path), []).append(problem)
 
     def move(self, entry: Entry, path: str, mtime_ns: int) -> None:

@@ -13,6 +13,7 @@ import numpy as np
 
 from birdcore.audio.clips import clip_bounds
 from birdcore.audio.discovery import find_recordings
+from birdcore.audio.reader import PARTLY_SILENT
 from birdcore.detection.model import Model
 from birdcore.progress import Progress
 from birdcore.workflows.feature_cache import CLIPS_A_FILE, FeatureCache
@@ -46,7 +47,7 @@ class FileScores:
     path: Path
     rate: int
     bounds: np.ndarray  # start and end of each clip, in samples; empty if the file is unusable
-    probabilities: np.ndarray  # NaN for a clip that is damaged
+    probabilities: np.ndarray  # NaN for a clip that is damaged, or all zeros
     problem: str = ""  # why the file, or some of its clips, could not be scored
     repairs: tuple[str, ...] = ()
 
@@ -86,7 +87,7 @@ def score_paths(
             scored.rate,
             clip_bounds(scored.frames, scored.rate or 1),
             scored.probabilities,
-            str(scored.error or scored.damage),
+            str(scored.error or scored.damage or PARTLY_SILENT * scored.partly_silent),
             tuple(scored.repairs),
         )
 

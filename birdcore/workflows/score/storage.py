@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
 
 from birdcore.audio.errors import UnavailableAudio
+from birdcore.audio.reader import PARTLY_SILENT
 from birdcore.project.problems import Problem, ProblemKind
 from birdcore.project.project import Project
 from birdcore.project.recording import Recording, State
@@ -79,6 +80,8 @@ def store_scores(
             scores.append(RecordingScores(recording.id, scored.probabilities, scored.embeddings))
             if scored.repairs:
                 problems.append(Problem(part.path, ProblemKind.REPAIRED, " ".join(scored.repairs)))
+            if scored.partly_silent:
+                problems.append(Problem(part.path, ProblemKind.SILENT, PARTLY_SILENT))
             if scored.damage:
                 problems.append(Problem(part.path, ProblemKind.UNREADABLE, scored.damage))
             continue

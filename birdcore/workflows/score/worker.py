@@ -43,6 +43,7 @@ class Scored:
     repairs: list[str] = field(default_factory=list)
     error: UnreadableAudio | None = None  # the file cannot be used
     damage: str = ""  # why some clips have NaN for a score
+    partly_silent: bool = False  # the other reason for NaN
 
 
 PartBatch = list[Part]
@@ -74,6 +75,7 @@ def joined(parts: list[Scored]) -> Scored:
             np.concatenate([part.embeddings for part in parts]),
             sorted({repair for part in parts for repair in part.repairs}),
             damage=next((part.damage for part in parts if part.damage), ""),
+            partly_silent=any(part.partly_silent for part in parts),
         )
     if whole.damage:
         unscored = int(np.isnan(whole.probabilities).sum())
@@ -132,7 +134,7 @@ class ScoringWorker:
         if self._cache and (kept := self._cache.run(recording, clips)):
             return kept
         inputs = list(self._fresh(part, recording.bounds[clips.start : clips.stop], scored))
-        if self._cache and not scored.damage:
+        if self._cache and not (scored.damage or scored.partly_silent):
             self._cache.keep_run(recording, clips.start, [x for x in inputs if x is not None])
         return inputs
 
@@ -149,7 +151,9 @@ class ScoringWorker:
                 yield None
             else:
                 scored.repairs = sorted({*scored.repairs, *audio.repairs})
-                yield model_input(samples, audio.rate, self._settings)
+                dead = audio.is_dead(samples)
+                scored.partly_silent |= dead
+                yield None if dead else model_input(samples, audio.rate, self._settings)
 
     def _open(self, part: Part) -> Audio:
         if self._audio is None or self._audio.path != part.path:

@@ -112,16 +112,18 @@ class Board(QWidget):
     def _face(self, offset: int) -> TileFace:
         session, clip = self._session, self.clips[offset]
         [row] = rows = session.index.rows([clip.id])
-        guess = Label.NONE if session.blind else Label(session.index.model_verdicts(rows=rows)[0])
+        hidden = session.hides_score(clip.id)
+        guess = Label.NONE if hidden else Label(session.index.model_verdicts(rows=rows)[0])
         return TileFace(
             clip,
             self.thumbnails.get(clip),
             session.target,
             Label(session.visible_labels[row]),
-            None if session.blind else float(session.index.probability[row]),
+            None if hidden else float(session.index.probability[row]),
             guess,
             current=self.first_place + offset == session.cursor.position,
             selected=clip.id in self.selected,
+            accepted=bool(session.index.accepted[row]) and not session.blind,
         )
 
     def _click(self, offset: int, modifiers: Qt.KeyboardModifier) -> None:

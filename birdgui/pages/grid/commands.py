@@ -89,7 +89,7 @@ class GridCommands:
             and not index.in_validation[index.rows(face.clip.id)]
         }
         if verdicts:
-            session.label_each(verdicts)
+            session.label_each(verdicts, accepted=True)
         left = len(waiting) - len(verdicts)
         reason = f" {left} left unlabelled: not scored, unreadable or in the validation sample."
         session.say(f"Accepted {counted(len(verdicts), 'verdict')}.{reason if left else ''}")

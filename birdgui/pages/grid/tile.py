@@ -30,6 +30,7 @@ class TileFace:
     guess: Label  # the model's verdict
     current: bool
     selected: bool
+    accepted: bool
 
     @property
     def score_text(self) -> str:
@@ -39,7 +40,7 @@ class TileFace:
 
     @property
     def label_text(self) -> str:
-        return marked_title(self.label, self.target)
+        return marked_title(self.label, self.target, self.accepted)
 
 
 class Tile(QWidget):

@@ -153,9 +153,11 @@ class ResultsPage(LivePage):
         parent = QFileDialog.getExistingDirectory(self, f"Choose where to save the {what}")
         return Path(parent, f"BirdGUI {what} {datetime.now():%Y-%m-%d %H%M%S}") if parent else None
 
-    def _save(self, what: str, place: Path, work: Callable[[Progress], None]) -> None:
+    def _save(self, what: str, place: Path, work: Callable[[Progress], str | None]) -> None:
         self._session.jobs.run(
-            f"Saving the {what}", work, lambda _: self._session.say(f"Saved the {what}: {place}")
+            f"Saving the {what}",
+            work,
+            lambda remark: self._session.say(f"Saved the {what}: {place}{remark or ''}"),
         )
 
     def _show_report(self, path: Path) -> None:

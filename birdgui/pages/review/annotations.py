@@ -20,6 +20,7 @@ from birdgui.pages.review.transport import action_button
 from birdgui.session.session import Session
 from birdgui.widgets.messages import named, plain_label
 
+ARROWS = (Qt.Key.Key_Up, Qt.Key.Key_Down, Qt.Key.Key_Left, Qt.Key.Key_Right)
 LEAVING_KEYS = (Qt.Key.Key_Return, Qt.Key.Key_Enter)
 
 
@@ -59,7 +60,10 @@ class TagField(QLineEdit):
     def event(self, event: QEvent) -> bool:
         # Up and Down choose among completions here, instead of changing the clip.
         overriding = event.type() == QEvent.Type.ShortcutOverride
-        if overriding and cast(QKeyEvent, event).key() in (Qt.Key.Key_Up, Qt.Key.Key_Down):
+        key = cast(QKeyEvent, event)
+        if overriding and key.modifiers() & Qt.KeyboardModifier.AltModifier and key.key() in ARROWS:
+            return True  # unaccepted, so that a box can be nudged while it is being named
+        if overriding and key.key() in ARROWS[:2]:
             event.accept()
             return True
         return super().event(event)
@@ -135,6 +139,7 @@ class Annotations(QWidget):
         session.blind_changed.connect(self._show_clip)
         session.closing.connect(self.save)
         boxes.selection_changed.connect(self._show_box)
+        boxes.drawn.connect(self.box_tag.start_typing)  # or its name would be taken for commands
         self._show_clip()
         self._show_box()
 
@@ -163,10 +168,12 @@ class Annotations(QWidget):
         project, who = self._session.project, self._session.annotator
         (tags, note), (saved_tags, saved_note) = self._typed(), self._saved
         if self._clip_id is not None and tags != saved_tags:
-            project.tags.set(self._clip_id, [*self._hidden_tags, *tags], annotator=who)
+            with project.actions.at_once():
+                project.tags.set(self._clip_id, [*self._hidden_tags, *tags], annotator=who)
         if self._clip_id is not None and note != saved_note:
             whole = "\n".join(filter(None, [self._hidden_note, note]))
-            project.notes.set(self._clip_id, whole, annotator=who)
+            with project.actions.at_once():
+                project.notes.set(self._clip_id, whole, annotator=who)
         self._saved = tags, note
 
     def _save_box(self) -> None:

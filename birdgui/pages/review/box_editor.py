@@ -14,6 +14,7 @@ NUDGE = 0.02  # of what is in view
 
 class BoxEditor(QObject):
     selection_changed = Signal()
+    drawn = Signal()
 
     def __init__(self, session: Session, plot: ClipPlot) -> None:
         super().__init__(plot)
@@ -66,17 +67,22 @@ class BoxEditor(QObject):
     def save(self, box: Box, *, select: bool = True) -> None:
         boxes = self._session.project.boxes
         box = replace(box, annotator=self._session.annotator)
-        if box.id:
-            boxes.update(box)
-        else:
-            [box] = boxes.add([box])
+        is_new = not box.id
+        with self._session.project.actions.at_once():
+            if is_new:
+                [box] = boxes.add([box])
+            else:
+                boxes.update(box)
         if select:
             self.select(box)
+        if is_new:
+            self.drawn.emit()
         self._session.annotations_changed.emit()
 
     def delete(self) -> None:
         if self.selected:
-            self._session.project.boxes.delete(self.selected)
+            with self._session.project.actions.at_once():
+                self._session.project.boxes.delete(self.selected)
             self.select(None)
             self._session.annotations_changed.emit()
 

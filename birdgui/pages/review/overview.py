@@ -74,7 +74,7 @@ class Overview(QWidget):
 
     def _draw_bars(self, painter: QPainter, strip: QRectF, rows: slice, firsts: np.ndarray) -> None:
         index = self._session.index
-        heights = np.fmax.reduceat(index.probability[rows], firsts) * strip.height()
+        heights = np.fmax.reduceat(index.shown_probability(rows), firsts) * strip.height()
         current = np.logical_or.reduceat(index.model_id[rows] == index.active_model_id, firsts)
         pitch = strip.width() / len(firsts)
         painter.setPen(Qt.PenStyle.NoPen)

@@ -80,6 +80,7 @@ class ReviewPage(QWidget):
         self._loader.failed.connect(self._explain_failure)
         self._loader.overdue.connect(self._explain_delay)
         session.clip_changed.connect(self._change_clip)
+        session.labels_changed.connect(self._show_curve)
         for signal in (
             session.queue_changed,
             session.cursor.outdated_changed,
@@ -150,16 +151,21 @@ class ReviewPage(QWidget):
         self.plot.set_colour_map(session.preferences.colour_map)
         self.plot.show_clip(view, regions)
         self.boxes.follow_project()
-        reason = "" if view.detection else "Shown once this target has a model"
-        self.plot.show_curve(
-            session.index.threshold,
-            hidden_because="Hidden while blind" if session.blind else reason,
-        )
+        self._show_curve()
         if view.detection:
             self.verdict.show_fresh_score(view.clip.id, view.detection.probability)
         self._stage.setCurrentWidget(self.plot)
         if arrived and session.preferences.autoplay and self.isVisible():
             self.playback.play_from(None)
+
+    def _show_curve(self) -> None:
+        session, view = self.session, self.plot.view
+        if view is None or not session.index.contains(view.clip.id):
+            return
+        reason = "" if view.detection else "Shown once this target has a model"
+        if session.hides_score(view.clip.id):
+            reason = "Hidden while blind"
+        self.plot.show_curve(session.index.threshold, hidden_because=reason)
 
     def _explain_delay(self) -> None:
         self.notice.say("", "Reading the recording…")

@@ -25,7 +25,7 @@ COLUMNS: dict[SortKey, str] = {
     "probability": "Prob.",
     "label": "Label",
 }
-WIDEST_TEXTS = ("28 May 00:00:00", "Marshland", "(0.00) ", "✓ Present")
+WIDEST_TEXTS = ("28 May 00:00:00", "Marshland", "(0.00) ", "(✓ Present)")
 ROWS_AHEAD = 3
 PADDING = 7
 Index = QModelIndex | QPersistentModelIndex
@@ -83,7 +83,7 @@ class QueueTableModel(QAbstractTableModel):
             moment = as_datetime(index.local[row])
             name = f"{moment.day} {moment:%b %H:%M:%S}"
         probability = Cell("", theme.muted)
-        if index.model_id[row] and not session.blind:
+        if index.model_id[row] and not session.hides_score(index.clip_id[row]):
             text, current = (
                 f"{index.probability[row]:.2f}",
                 index.model_id[row] == index.active_model_id,
@@ -100,7 +100,10 @@ class QueueTableModel(QAbstractTableModel):
             Cell(name, theme.faint if index.missing[row] else theme.text),
             Cell(site.name if site else "", theme.muted),
             probability,
-            Cell(marked_title(label, session.target), label_colour(label)),
+            Cell(
+                marked_title(label, session.target, index.accepted[row] and not session.blind),
+                label_colour(label),
+            ),
         ]
 
 

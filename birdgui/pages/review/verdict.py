@@ -154,14 +154,15 @@ class VerdictPanel(QScrollArea):
     def _show_score(self, row: int | None) -> None:
         session, index = self._session, self._session.index
         probability, stamp = math.nan, index.active_model_id
-        if row is not None and not session.blind:
+        hidden = session.blind or (row is not None and bool(index.awaits_blind_review(row)))
+        if row is not None and not hidden and index.effort[row]:
             if index.model_id[row]:
                 probability, stamp = float(index.probability[row]), int(index.model_id[row])
             elif self._fresh and self._fresh[0] == session.clip_id and session.summary.model:
                 probability = self._fresh[1]
         stale, name = stamp != index.active_model_id, session.summary.model_names.get(stamp)
-        if session.blind:
-            sample = session.cursor.listing.name == Order.VALIDATION
+        if hidden:
+            sample = not session.blind or session.cursor.listing.name == Order.VALIDATION
             meaning, model = "Score hidden", "Validation is blind" if sample else "Blind mode is on"
         elif session.summary.model is None:
             meaning, model = "No model for this target yet", "Label a few clips, then Retrain"
@@ -190,13 +191,16 @@ class VerdictPanel(QScrollArea):
         session = self._session
         if given == Label.NONE:
             return "Not labelled by you" if session.blind else "Not labelled yet"
-        history = session.project.labels.history(session.target, clip_id=clip.id)
-        latest = {verdict.annotator: verdict.label for verdict in history}
+        labels, key = session.project.labels, (clip.id, session.target)
+        waiting = [one for one in labels.waiting() if (one.clip_id, one.target) == key]
+        history = [*labels.history(session.target, clip_id=clip.id), *waiting]
+        latest = {verdict.annotator: verdict for verdict in history}
         return "\n".join(
             [
-                f"{marked_title(label, session.target)} · {who or 'unnamed'}"
-                for who, label in latest.items()
-                if label != Label.NONE and (who == session.annotator or not session.blind)
+                f"{marked_title(one.label, session.target)} · "
+                f"{'accepted in bulk by ' * one.accepted}{who or 'unnamed'}"
+                for who, one in latest.items()
+                if one.label != Label.NONE and (who == session.annotator or not session.blind)
             ][-OPINIONS_SHOWN:]
         )
 

@@ -15,6 +15,7 @@ from birdcore.workflows.evaluate import all_changed_verdicts, evaluate
 from birdcore.workflows.validation import enlarge_sample
 from tests.support.projects import made_up_project, scored_recording
 from tests.support.results import labelled_survey, other_model, truth_of
+from tests.support.sounds import write_recording
 
 
 def run(*arguments, status=0):
@@ -68,7 +69,13 @@ def test_an_imported_sample_gives_estimates_and_a_stored_threshold(project, tmp_
     truth = validate_in_a_spreadsheet(project, tmp_path)
     found = json.loads(run("estimate", project.folder, "--json", "--precision", 0.9).stdout)
     assert found["presence"]["low"] < truth < found["presence"]["high"]
-    assert found["sample"] == {"sampled": 300, "waiting": 0, "answered": 300, "unsure": 0}
+    assert found["sample"] == {
+        "sampled": 300,
+        "waiting": 0,
+        "answered": 300,
+        "unsure": 0,
+        "skipped": 0,
+    }
     assert [site["site"] for site in found["sites"]] == ["site-1", "site-2", "site-3"]
     assert found["precision"]["estimate"] >= 0.9
     assert project.targets.get().threshold == found["threshold"] > 0.5
@@ -202,3 +209,13 @@ def test_a_damaged_version_is_not_activated_and_a_model_is_not_saved_over_audio(
     audio = survey.clip(1).path
     assert "recording" in run("models", survey.folder, "--save", audio, status=1).stderr
     assert audio.read_bytes().startswith(b"RIFF")
+
+
+def test_adding_for_a_target_without_a_model_scores_birds_and_says_so(tmp_path):
+    with Project.create(tmp_path / "project") as project:
+        project.targets.add("owl")
+        audio = write_recording(tmp_path / "audio/a.wav").parent
+        assert (
+            "no model yet" in run("add", project.folder, audio, "--target", "owl", status=3).stderr
+        )
+        assert ClipIndex(project).probability[0] >= 0

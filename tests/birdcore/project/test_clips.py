@@ -56,9 +56,12 @@ def test_an_empty_project_has_an_empty_index(empty):
     assert (len(index), index.contains([0, 1]).tolist()) == (0, [False, False])
 
 
-def test_skipped_silence_is_not_effort(empty):
-    add(empty, "triggered.wav", effort=np.array([2, 0, 10]))
-    assert ClipIndex(empty).effort.tolist() == [2, 0, 10]
+def test_a_triggered_recorder_listens_all_along_and_a_dead_one_does_not(empty):
+    add(empty, "triggered.wav", stored_seconds=np.array([2, 0, 10]))
+    add(empty, "dying.wav", sound_frames=12 * 48_000)
+    index = ClipIndex(empty)
+    assert index.effort.tolist() == [10, 10, 10, 10, 2, 0]
+    assert index.has_sound.tolist() == [True, False, True, True, True, False]
 
 
 def test_an_unknown_time_stays_unknown(empty):

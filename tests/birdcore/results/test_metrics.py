@@ -52,3 +52,12 @@ def test_the_auc_interval_covers_the_true_auc(present, absent, true_auc):
 def test_one_class_alone_is_refused():
     with pytest.raises(metrics.OneClassOnly):
         metrics.auc([True, True], [0.2, 0.9])
+
+
+def test_copies_of_a_recordings_clip_do_not_narrow_the_auc_interval():
+    rng = np.random.default_rng(0)
+    truth = np.arange(30) % 2 == 0
+    scores = rng.normal(size=30) + truth
+    once = metrics.auc_interval(truth, scores)
+    copied = metrics.auc_interval(*(one.repeat(20) for one in (truth, scores, np.arange(30))))
+    assert copied == pytest.approx(once, abs=0.01)

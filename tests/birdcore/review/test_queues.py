@@ -114,7 +114,7 @@ def test_the_validation_sample_is_kept_out_of_queues_that_the_model_chooses(inde
 
 
 def test_clips_that_cannot_be_heard_are_not_offered_for_labelling(project):
-    scored_recording(project, "triggered.wav", [0.5, 0.5], effort=np.array([0, 3]))
+    scored_recording(project, "triggered.wav", [0.5, 0.5], stored_seconds=np.array([0, 3]))
     project.recordings.set_state([scored_recording(project, "gone.wav", [0.5]).id], State.MISSING)
     index = ClipIndex(project)
     assert [queue(index, by).tolist() for by in ("uncertain", "time")] == [[2], [2, 3]]

@@ -24,7 +24,8 @@ def project(tmp_path):
 
 
 def at_angles(*degrees):
-    return np.column_stack([np.cos(np.radians(degrees)), np.sin(np.radians(degrees))])
+    angles = np.radians(degrees)
+    return np.column_stack([np.cos(angles), np.sin(angles), 0 * angles, 0 * angles])
 
 
 def test_the_clip_comes_first_and_the_rest_by_angle(project):

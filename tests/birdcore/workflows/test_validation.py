@@ -1,14 +1,18 @@
+import csv
+
 import numpy as np
 import pytest
 
 from birdcore.errors import BirdcoreError
 from birdcore.project.clips import ClipIndex
-from birdcore.project.label import Label
+from birdcore.project.label import Label, Verdict
 from birdcore.project.project import Project
 from birdcore.project.recording import State
 from birdcore.project.scores import RecordingScores
-from birdcore.workflows.activity import activity_of
+from birdcore.review.filters import ClipFilter
+from birdcore.review.queues import queue
 from birdcore.workflows.estimate import estimate
+from birdcore.workflows.exporting import write_clips_csv
 from birdcore.workflows.validation import enlarge_sample, validation_queue
 from tests.support.projects import made_up_project, scored_recording
 from tests.support.results import label_truly, other_model, truth_of
@@ -48,13 +52,73 @@ def test_labels_outside_the_sample_change_nothing(index):
     assert before.presence.low < truth.mean() < before.presence.high
 
 
-def test_an_import_of_scattered_sample_clips_counts_but_an_import_of_all_birds_waits(index):
+@pytest.mark.parametrize("seed", range(8))
+@pytest.mark.parametrize("marked", ["only the birds", "only the easy ones", "birds everywhere"])
+def test_a_sample_with_gaps_gives_no_estimate_until_they_are_filled(index, marked, seed):
+    clip_ids, truth = validation_queue(index.project, index, 200, seed=seed), truth_of(index)
+    chosen = {
+        "only the birds": clip_ids[truth[index.rows(clip_ids)]],
+        "only the easy ones": clip_ids[abs(index.probability[index.rows(clip_ids)] - 0.5) > 0.2],
+        "birds everywhere": index.clip_id[truth],
+    }[marked]
+    label_truly(index, chosen, truth, "sample.csv")
+    partial = estimate(index.project, index)
+    assert partial.presence is None
+    assert ("Label the skipped clips next" in partial.status) == (marked != "birds everywhere")
+    label_truly(index, validation_queue(index.project, index), truth, "validation")
+    assert estimate(index.project, index).answered == 200
+
+
+def test_a_finished_draw_still_counts_when_a_later_one_has_gaps(index):
+    enlarge_sample(index.project, index, 60, seed=1)
     clip_ids, truth = validation_queue(index.project, index, 200, seed=1), truth_of(index)
-    label_truly(index, index.clip_id[truth], truth, "annotations.txt")
-    assert estimate(index.project, index).answered < 5
-    index.project.actions.undo()
-    label_truly(index, clip_ids[1::3], truth, "sample.csv")
-    assert estimate(index.project, index).answered == 67
+    label_truly(index, clip_ids[:60], truth, "validation")
+    stopped = estimate(index.project, index)
+    later = clip_ids[61:]
+    label_truly(index, later[truth[index.rows(later)]], truth, "validation")
+    skipping = estimate(index.project, index)
+    assert (skipping.presence, skipping.answered) == (stopped.presence, 60)
+
+
+@pytest.mark.parametrize("sample_first", [False, True])
+def test_a_model_is_never_judged_on_clips_that_it_learnt_by_heart(index, sample_first):
+    project, truth = index.project, truth_of(index)
+    if sample_first:  # as with a colleague's model, or a sample that format 1 drew
+        enlarge_sample(project, index, 400, seed=1)
+    learnt = index.clip_id % 2 == 0
+    label_truly(index, index.clip_id[learnt], truth)
+    model = other_model(trained_on=map(project.clip, index.clip_id[learnt]))
+    stored = project.models.add(model, activate=True)
+    scores = np.where(learnt, truth, truth & (index.clip_id % 8 == 1)) * 0.8 + 0.1
+    rows = {one.id: index.rows_of_recording(one.id) for one in project.recordings.all()}
+    project.scores.put(stored.id, [RecordingScores(one, scores[at]) for one, at in rows.items()])
+    index.refresh()
+    if not sample_first:
+        enlarge_sample(project, index, 400, seed=1)
+        assert not learnt[index.rows(project.samples.clip_ids())].any()
+    label_truly(index, validation_queue(project, index), truth, "validation")
+    found = estimate(project, index)
+    recall = found.precision_and_recall[1]
+    assert recall.low < (scores[truth & ~learnt] > 0.5).mean() < recall.high < 0.4
+    assert found.presence.low < truth.mean() < found.presence.high and found.covered == 1800
+
+
+def test_no_other_queue_shows_the_score_of_a_clip_that_awaits_blind_review(index, capsys):
+    sampled = validation_queue(index.project, index, 300, seed=1)
+    index.refresh()
+    for listed in (queue(index, "likely"), queue(index, "time", ClipFilter(min_probability=0))):
+        assert len(listed) == 1500 and not np.isin(listed, sampled).any()
+    write_clips_csv(index.project, index, queue(index, "random"), blind=True)
+    rows = list(csv.DictReader(capsys.readouterr().out.splitlines()))
+    assert sum(not row["probability"] and not row["verdict"] for row in rows) == 300
+
+
+def test_verdicts_accepted_in_bulk_answer_no_clip_of_the_sample(index):
+    guesses = zip(index.clip_id.tolist(), index.model_verdicts().tolist(), strict=True)
+    index.project.labels.add_verdicts(Verdict(c, Label(v), accepted=True) for c, v in guesses)
+    index.refresh()
+    assert len(validation_queue(index.project, index, 100)) == 100
+    assert estimate(index.project, index).presence is None
 
 
 def test_a_retrain_leaves_presence_alone_and_precision_describes_the_new_scores(index):
@@ -121,22 +185,3 @@ def test_each_target_has_its_own_sample_even_without_a_model(index):
 def test_an_empty_project_has_nothing_to_sample(tmp_path):
     with Project.create(tmp_path) as project, pytest.raises(BirdcoreError, match="no clips"):
         enlarge_sample(project, ClipIndex(project), 10)
-
-
-def test_labels_override_scores_and_only_listening_with_a_verdict_is_effort(tmp_path):
-    with Project.create(tmp_path / "project") as project:
-        effort = np.array([10, 10, 10, 10, 2], np.float32)
-        scores = [0.9, 0.1, 0.9, np.nan, 0.6]
-        one = scored_recording(project, "a/b.wav", scores, effort=effort, latitude=5, longitude=6)
-        for clip_id, label in zip(
-            one.clip_ids, (Label.ABSENT, Label.PRESENT, Label.UNSURE), strict=False
-        ):
-            project.labels.add([clip_id], label)
-        activity = activity_of(project, ClipIndex(project))
-        assert activity.detected.tolist() == [False, True, True]
-        assert activity.unscored == 1
-        assert activity.by_site().hours == pytest.approx(22 / 3600)
-        assert activity.sites[one.site_id].latitude == 5
-        assert activity_of(project, ClipIndex(project), confirmed_only=True).detected.sum() == 1
-        project.targets.set_threshold("bird", 0.7)
-        assert activity_of(project, ClipIndex(project)).detected.sum() == 1

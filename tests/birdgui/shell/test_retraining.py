@@ -22,7 +22,7 @@ def training_process(window, panel, qtbot):
 
 
 def unchanged(session):
-    labelled, _ = session.project.labels.current()
+    labelled = session.project.labels.current().clip_ids
     return len(labelled) == len(session.queue) and len(session.project.models.all()) == 1
 
 

@@ -13,7 +13,7 @@ from birdcore.project.clips import ClipIndex
 from birdcore.project.errors import ProjectError
 from birdcore.project.label import Label
 from birdcore.project.project import Project
-from birdcore.project.storage import backups, migration
+from birdcore.project.storage import backups, migration, recovery
 from birdcore.project.storage.schema import MIGRATIONS
 
 LABELLER = """
@@ -85,9 +85,9 @@ def test_a_kill_while_labelling_loses_no_acknowledged_label_and_leaves_no_half_s
         found = annotators(project.folder)
         assert acknowledged <= set(found)
         assert found[::2] == found[1::2]
-        assert not backups.is_damaged(project.folder)
+        assert not recovery.is_damaged(project.folder)
     (project.folder / "project.sqlite").unlink()
-    backups.restore(project.folder)
+    recovery.restore(project.folder)
     assert acknowledged <= set(annotators(project.folder))
 
 
@@ -179,7 +179,7 @@ def test_a_full_disk_is_named_and_labelling_goes_on_when_there_is_room(project, 
         project.labels.add([1], Label.ABSENT, annotator="later")
     assert annotators(project.folder) == [*saved, "later"]
     (project.folder / "project.sqlite").unlink()
-    backups.restore(project.folder)
+    recovery.restore(project.folder)
     assert annotators(project.folder) == [*saved, "later"]
 
 

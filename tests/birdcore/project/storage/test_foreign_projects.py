@@ -9,7 +9,7 @@ from birdcore.errors import BirdcoreError
 from birdcore.project.clips import ClipIndex
 from birdcore.project.errors import DamagedProject, NewerProject, NotAProject, ProjectError
 from birdcore.project.project import Project
-from birdcore.project.storage import backups
+from birdcore.project.storage import recovery
 
 
 def altered(project, sql):
@@ -25,7 +25,7 @@ def snapshot(folder):
 
 
 @pytest.mark.parametrize(
-    "use", [Project.open, lambda folder: Project.create(folder, exist_ok=True), backups.restore]
+    "use", [Project.open, lambda folder: Project.create(folder, exist_ok=True), recovery.restore]
 )
 def test_a_project_from_a_newer_version_is_refused_untouched(project, use):
     folder = altered(project, "PRAGMA user_version = 99; CREATE TABLE future (id)")
@@ -57,7 +57,7 @@ def test_a_trigger_or_a_view_is_never_run_and_restoring_removes_it(project, sql)
     folder = altered(project, sql)
     with pytest.raises(DamagedProject, match="another program has altered it"):
         Project.open(folder)
-    backups.restore(folder)
+    recovery.restore(folder)
     with Project.open(folder) as restored:
         assert restored.notes.all() == {}
 

@@ -149,7 +149,9 @@ def test_the_detection_history_has_na_for_days_without_effort(tmp_path):
         (LONDON, "2024-05-03 05:00", 30, 0),
         (NOWHERE, "2024-05-02 05:00", 6, 1),
     )
-    save_detection_history(activity, tmp_path / "history.csv")
+    save_detection_history(
+        activity, np.zeros(len(activity.clip_ids), bool), tmp_path / "history.csv"
+    )
     header, london, nowhere = csv.reader((tmp_path / "history.csv").read_text("utf-8").splitlines())
     assert header[:7] == ["site", "y.1", "y.2", "y.3", "latitude", "longitude", "hours.1"]
     assert london[:10] == [

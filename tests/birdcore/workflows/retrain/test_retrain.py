@@ -15,6 +15,7 @@ from birdcore.progress import Progress
 from birdcore.project.clips import ClipIndex
 from birdcore.project.label import Label
 from birdcore.project.project import Project
+from birdcore.project.storage import backups, recovery
 from birdcore.training.process.driver import TrainingFailed
 from birdcore.training.scenes.birds import bird_call
 from birdcore.workflows.add import add_folders
@@ -230,3 +231,22 @@ def test_a_cancelled_run_carries_on_unless_a_label_has_changed(project, tmp_path
     assert resumed[0] > 10 and resumed[-1] == 40
     assert project.models.all()[-1].name == "retrained-1"
     assert len(list(project.cache_folder.glob("checkpoints-*"))) == 1  # the changed labels' run
+
+
+def test_labels_given_during_training_are_new_and_a_restore_keeps_the_starting_point(project):
+    label(project, HAS_BIRD, among=CLIPS[:20])
+    backups.back_up(project.folder)
+
+    def label_meanwhile(update):
+        if update.loss is not None and update.done == 1:
+            label(project, HAS_BIRD, among=CLIPS[20:23])
+
+    outcome = retrain(project, epochs=1, progress=Progress(label_meanwhile))
+    project.models.activate(outcome.model_name)
+    project.database.close()
+    (project.folder / "project.sqlite").unlink()
+    recovery.restore(project.folder)
+    with Project.open(project.folder) as restored:
+        assert restored.labels.count_since(restored.models.labels_read_at("bird")) == 3
+        again = retrain(restored, epochs=2)
+        assert restored.models.named(again.model_name).load().card.parent == "default"

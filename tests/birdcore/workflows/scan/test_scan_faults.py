@@ -66,7 +66,8 @@ def test_a_disk_that_fills_up_gives_a_message_and_the_work_can_be_resumed(projec
         text=True,
         preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, limit),
     )
-    assert full.returncode == 1
+    # Status 1 would promise that nothing changed.
+    assert full.returncode == 3 and "stopped partway" in full.stderr
     assert "disk" in full.stderr and "Traceback" not in full.stderr
     add_folders(project, [tmp_path / "audio"])
     assert (len(stored_scores(project)), problems_of(project)) == (150, set())

@@ -1,5 +1,14 @@
 """A real Dask scheduler and worker processes, on loopback."""
 
+import os
+import re
+import shutil
+import signal
+import socket
+import subprocess
+import sysconfig
+from pathlib import Path
+
 import numpy as np
 import psutil
 import pytest
@@ -56,3 +65,32 @@ def test_an_address_that_is_not_one_gives_a_plain_message(tmp_path):
     path = write_recording(tmp_path / "a.wav")
     with pytest.raises(BirdcoreError, match="No Dask scheduler"):
         list(score_paths([path], shipped_model(), scheduler="nonsense://"))
+
+
+@pytest.mark.skipif(not shutil.which("openssl") or os.name == "nt", reason="needs sh and openssl")
+def test_the_documented_cluster_listens_only_here_and_only_to_its_key(tmp_path):
+    page = (Path(__file__).parents[4] / "docs/cluster.md").read_text(encoding="utf-8")
+    with socket.socket() as spare:
+        spare.bind(("127.0.0.1", 0))
+        port = spare.getsockname()[1]
+    script = "".join(re.findall(r"```sh\n(.*?)```", page, re.DOTALL)).replace("8786", str(port))
+    write_recording(tmp_path / "recordings/a.wav")
+    path = f"{sysconfig.get_path('scripts')}{os.pathsep}{os.environ['PATH']}"
+    with subprocess.Popen(
+        ["sh", "-ec", f"{script}echo scored; wait"],
+        cwd=tmp_path,
+        env=os.environ | {"HOME": str(tmp_path), "PATH": path},
+        stdout=subprocess.PIPE,
+        start_new_session=True,
+    ) as shell:
+        try:
+            assert shell.stdout.readline() == b"scored\n"
+            family = psutil.Process(shell.pid).children(recursive=True)
+            sockets = [one for member in family for one in member.net_connections()]
+            assert {one.laddr.ip for one in sockets if one.status == "LISTEN"} == {"127.0.0.1"}
+            with pytest.raises(OSError):
+                distributed.Client(f"tcp://127.0.0.1:{port}", timeout=1, set_as_default=False)
+        finally:
+            os.killpg(shell.pid, signal.SIGKILL)
+    with Project.open(tmp_path / "survey-project") as project:
+        assert list(stored_scores(project)) == ["a.wav"]

@@ -38,7 +38,7 @@ def test_a_box_is_drawn_moved_resized_deleted_and_brought_back(window, page, key
 def test_a_box_can_be_made_placed_and_tagged_without_the_mouse(window, page, keys):
     keys("X")
     start, end, low, high = extent(window.session)
-    keys("Alt+Right", "Alt+Shift+Up", "T")
+    keys("Alt+Right", "Alt+Shift+Up")
     type_text("wren")
     keys("Return", "Esc", "S")
 
@@ -123,7 +123,7 @@ def test_suggestions_look_unlike_boxes_and_cannot_be_edited(window, page, keys):
     assert share_of_edge(1, BOX) == share_of_edge(6, SUGGESTION) == 0
 
 
-@pytest.mark.parametrize(("before", "source"), [((), "clip"), (("X",), "box")])
+@pytest.mark.parametrize(("before", "source"), [((), "clip"), (("X", "Return"), "box")])
 def test_find_similar_fills_the_grid(window, keys, before, source):
     keys(*before, "F")
 
