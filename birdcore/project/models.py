@@ -115,7 +115,8 @@ class Models:
         path = self._path(model.id)
         with explaining_file_errors(self._database.folder):
             path.parent.mkdir(exist_ok=True)
-            model.save(path)
+            if not _holds(path, model):  # the card that came first is the true one
+                model.save(path)
         with self._database.write() as connection:
             taken = {stored.name for stored in self._select("target_id = ?", target_id)}
             names = chain([model.name], (f"{model.name}-{number}" for number in count(2)))
@@ -168,3 +169,11 @@ class Models:
             )
             for stamp, name, target, content, added, note, used in rows
         ]
+
+
+def _holds(path: Path, model: "Model") -> bool:
+    from birdcore.detection.model import BadModel, load_model
+
+    with suppress(BadModel):
+        return load_model(path).id == model.id
+    return False

@@ -241,7 +241,7 @@ def test_labels_given_during_training_are_new_and_a_restore_keeps_the_starting_p
         if update.loss is not None and update.done == 1:
             label(project, HAS_BIRD, among=CLIPS[20:23])
 
-    outcome = retrain(project, epochs=1, progress=Progress(label_meanwhile))
+    outcome = retrain(project, epochs=3, progress=Progress(label_meanwhile))
     project.models.activate(outcome.model_name)
     project.database.close()
     (project.folder / "project.sqlite").unlink()
