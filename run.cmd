@@ -28,6 +28,7 @@ set "UV_SYSTEM_CERTS=1"
 pushd "%root%"
 if not exist .venv\Scripts\python.exe "%uv%" venv --quiet --allow-existing --python ">=3.11,<3.14" .venv || goto failed
 "%uv%" pip install --python .venv --constraint constraints.txt --editable ".%extras%" || goto failed
+if "%stamp%"=="dev" "%uv%" pip install --python .venv --constraint constraints.txt --no-deps birdnetlib || goto failed
 copy /y pyproject.toml ".venv\%stamp%.pyproject" >nul
 copy /y constraints.txt ".venv\%stamp%.constraints" >nul
 popd

@@ -1,6 +1,6 @@
 """Prints the seconds that the open window takes to scan and score a folder, given a new project.
 
-Used by `benchmarks.scoring`.
+Given a species model too, it names the species. Used by `benchmarks.scoring` and `.species`.
 """
 
 import os
@@ -11,15 +11,18 @@ from pathlib import Path
 from PySide6.QtCore import QTimer
 
 from birdcore.project.project import Project
+from birdcore.species.store import install
 from birdgui.app import create_application
 from birdgui.shell.window import MainWindow
 
 
-def main(audio: Path, scratch: Path) -> None:
+def main(audio: Path, scratch: Path, species_model: Path | None = None) -> None:
     os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
     for name in ("DATA", "CONFIG", "STATE"):
         os.environ[f"XDG_{name}_HOME"] = str(scratch / name)
-    Project.create(scratch / "project").close()
+    with Project.create(scratch / "project") as project:
+        if species_model:
+            project.sounds.adopt(install(species_model))
     app, window = create_application(), MainWindow()
     window.show()
     window.open_folders([scratch / "project"])

@@ -112,8 +112,46 @@ def large(driver: Driver, folder: Path, presses: int) -> None:
         longest_stall(driver, work, run)
 
 
+def species(driver: Driver, folder: Path, presses: int) -> None:
+    import psutil
+
+    session, page = driver.session, driver.window.workspace.species
+    driver.settle()
+    opening = driver.timed(partial(session.show_page, Page.SPECIES), lambda: page.model.lines)
+    size = f"{len(session.index):,} clips and {len(page.model.lines)} species"
+    report(f"Species page, {size}", milliseconds(opening), "300 ms")
+    session.cursor.show(Listing(Order.LIKELY))
+    session.show_page(Page.REVIEW)
+    times = []
+    for name in [line.name for line in page.model.lines[::30]]:
+        driver.settle()
+
+        def shown(name: str = name) -> bool:
+            return session.target == name and not session.cursor.building and driver.clip_is_drawn()
+
+        times.append(driver.timed(partial(session.set_target, name), shown))
+    report(
+        "Change of species, to its likeliest clip drawn, slowest",
+        milliseconds(max(times)),
+        "200 ms",
+    )
+    key_to_picture(
+        driver, "Label to next clip drawn", [Qt.Key.Key_B, Qt.Key.Key_N] * (presses // 2)
+    )
+    similar = driver.timed(
+        partial(driver.press, Qt.Key.Key_F), lambda: session.cursor.listing.given is not None
+    )
+    report(
+        f"Find similar, {len(session.index) / 3e5:.1f} million windows",
+        milliseconds(similar),
+        "1 s",
+    )
+    report("Memory", f"{psutil.Process().memory_info().rss / 1e6:.0f} MB", "800 MB")
+
+
 if __name__ == "__main__":
     scene, project, count = sys.argv[1:]
     opened = Driver(Path(project))
-    {"launch": launch, "survey": survey, "large": large}[scene](opened, Path(project), int(count))
+    scenes = {one.__name__: one for one in (launch, survey, large, species)}
+    scenes[scene](opened, Path(project), int(count))
     opened.window.close()

@@ -48,6 +48,7 @@ class Preferences(QObject):
     automatic_gain = Remembered(True)
     speed = Remembered(1.0)
 
+    species_language = Remembered("")  # the model's own
     grid_tiles = Remembered(24)
 
     def __init__(self, parent: QObject | None = None) -> None:

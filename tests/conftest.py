@@ -1,10 +1,16 @@
 import os
+import shutil
 from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, settings
 
+from benchmarks import birdnet
+from birdcore.project.project import Project
+from birdcore.species import store
+from birdcore.workflows.add import add_folders
 from recipes.corpus import HELD_OUT_SHARE, read_corpus
+from tests.support.species import write_birds
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 
@@ -41,3 +47,48 @@ def private_user_folders(tmp_path_factory, monkeypatch):
     home = tmp_path_factory.mktemp("home")
     for name in ("DATA", "CONFIG", "STATE"):
         monkeypatch.setenv(f"XDG_{name}_HOME", str(home / name.lower()))
+
+
+@pytest.fixture(scope="session")
+def birdnet_store(tmp_path_factory):
+    """A user's data folder, with the test copy of BirdNET installed in it."""
+    home = tmp_path_factory.mktemp("data")
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(store, "models_folder", lambda: home)
+        store.install(birdnet.folder())
+    return home
+
+
+@pytest.fixture
+def species_model(birdnet_store):
+    """This test's user has BirdNET."""
+    shutil.copytree(birdnet_store, store.models_folder(), copy_function=os.link, dirs_exist_ok=True)
+    return store.species_model()
+
+
+@pytest.fixture(scope="session")
+def birds(shared, tmp_path_factory):
+    return write_birds(shared, tmp_path_factory.mktemp("audio") / "Birds")
+
+
+@pytest.fixture(scope="session")
+def named_template(birds, birdnet_store, tmp_path_factory):
+    with (
+        pytest.MonkeyPatch.context() as patch,
+        Project.create(tmp_path_factory.mktemp("template") / "Birds") as project,
+    ):
+        patch.setattr(store, "models_folder", lambda: birdnet_store)
+        add_folders(project, [birds], species=True)
+    return project.folder
+
+
+@pytest.fixture
+def named_folder(named_template, species_model, tmp_path):
+    """A project of `birds`, with its species named and nothing labelled."""
+    return shutil.copytree(named_template, tmp_path / "Birds")
+
+
+@pytest.fixture
+def named(named_folder):
+    with Project.open(named_folder) as project:
+        yield project

@@ -14,7 +14,13 @@ from birdcore.cli.common import (
     progress_bar,
     say,
 )
-from birdcore.cli.scoring_options import RateOption, SchedulerOption, WorkersOption
+from birdcore.cli.scoring_options import (
+    RateOption,
+    SchedulerOption,
+    SpeciesModelOption,
+    SpeciesOption,
+    WorkersOption,
+)
 from birdcore.project.problems import ProblemKind
 from birdcore.project.project import Project
 from birdcore.project.storage.layout import is_project
@@ -36,29 +42,39 @@ def add(
         int | None,
         typer.Option(min=0, metavar="MEGABYTES", help="The project's cache limit from now on."),
     ] = None,
+    species: SpeciesOption = False,
+    species_model: SpeciesModelOption = None,
     target: TargetOption = "bird",
 ) -> None:
     """Create the project if it is new, find the recordings and score them.
 
-    Run it again to resume, or to pick up new files.
+    Run it again to resume, or to pick up new files. The project remembers --species.
     """
     if not is_project(project):
         checked_folders(folders)  # a mistyped folder should not leave an empty project behind
+        if species or species_model:
+            from birdcore.species import store
+
+            store.species_model(species_model)  # nor should a missing model
     with Project.create(project, exist_ok=True) as opened, keeping_what_is_done(opened):
-        untrained = opened.targets.get(target).model_id is None and target.casefold() != BIRD
+        found = opened.targets.get(target)
         if cache_size is not None:
             opened.settings.set(LIMIT_SETTING, cache_size)
         with progress_bar() as progress:
             summary = add_folders(
                 opened,
                 folders,
-                BIRD if untrained else target,
+                target,
+                species=species,
+                species_model=species_model,
                 rate=rate,
                 workers=workers,
                 scheduler=scheduler,
                 progress=progress,
             )
         problems = opened.problems.all()
+        named = found.name.casefold() in opened.sounds.known().ids
+        untrained = found.model_id is None and found.name != BIRD and not named
     say(summary.text)
     added = {folder.resolve() for folder in folders}
     kinds = Counter(one.kind for one in problems if not added.isdisjoint(one.path.parents))

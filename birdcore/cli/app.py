@@ -16,6 +16,7 @@ from birdcore.errors import BirdcoreError
 COMMANDS = {
     "score": ("score", "Score audio files, without a project."),
     "add": ("add", "Add folders of audio to a project, and score them."),
+    "species": ("species", "List the species heard at each site."),
     "problems": ("problems", "List the files that could not be used, or were repaired."),
     "relink": ("relink", "Find a project's audio after it has moved."),
     "import": ("importing", "Import labels from other tools, or from a colleague."),

@@ -23,6 +23,11 @@ ProjectArgument = Annotated[Path, typer.Argument(metavar="PROJECT", help="The pr
 TargetOption = Annotated[str, typer.Option("--target", help="What is being detected.")]
 
 
+LanguageOption = Annotated[
+    str, typer.Option(metavar="CODE", help="For common names: one that the model has, such as de.")
+]
+
+
 def say(message: str) -> None:
     print(message, file=sys.stderr)
 

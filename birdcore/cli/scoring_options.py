@@ -1,5 +1,6 @@
 """The options that `score` and `add` share."""
 
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -21,4 +22,11 @@ RateOption = Annotated[
 ]
 SchedulerOption = Annotated[
     str | None, typer.Option(metavar="ADDRESS", help="Score on this Dask scheduler's workers.")
+]
+
+
+SpeciesOption = Annotated[bool, typer.Option("--species", help="Name the species, with BirdNET.")]
+SpeciesModelOption = Annotated[
+    Path | None,
+    typer.Option(metavar="FOLDER", help="BirdNET's folder or zip, or a custom classifier's file."),
 ]

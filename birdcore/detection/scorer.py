@@ -7,6 +7,7 @@ from ai_edge_litert.interpreter import Interpreter
 
 from birdcore.detection.model import BadModel, Model
 from birdcore.features.model_input import network_input
+from birdcore.logits import sigmoid
 
 EMBEDDING_SIZE = 96
 OUTPUTS = ("logit", "curve", "embedding")
@@ -17,10 +18,6 @@ class Detection:
     probability: float
     curve: np.ndarray  # the probability in each of the clip's equal time steps
     embedding: np.ndarray  # int8, of length 127: clips that sound alike point the same way
-
-
-def sigmoid(logits: np.ndarray) -> np.ndarray:
-    return 1 / (1 + np.exp(-np.clip(logits, -30, 30)))
 
 
 def _without_gaps(curve: np.ndarray) -> np.ndarray:

@@ -8,7 +8,7 @@ from birdcore.errors import BirdcoreError
 from birdcore.project.errors import DamagedProject
 from birdcore.project.project import Project
 from birdcore.project.recordings import check_clip_total
-from birdcore.project.scores import expand_ranges
+from birdcore.project.storage.columns import expand_ranges
 from birdcore.project.storage.consistency import clips_fit
 
 _LISTED = "state != 'changed'"

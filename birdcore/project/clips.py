@@ -6,11 +6,16 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
+from birdcore.logits import sigmoid
 from birdcore.project.clip_table import ClipTable
 from birdcore.project.errors import DamagedProject
+from birdcore.project.expected import Expected
+from birdcore.project.heard import Heard, highest_by_clip
 from birdcore.project.label import Label, Verdict
+from birdcore.project.models import EARLIER_SPECIES_MODEL, SPECIES_MODEL
 from birdcore.project.project import Project
-from birdcore.project.scores import expand_ranges
+from birdcore.project.species.parts import FLOOR
+from birdcore.project.storage.columns import expand_ranges
 from birdcore.project.targets import BIRD
 
 
@@ -19,6 +24,7 @@ class IndexChanges(NamedTuple):
 
     labels: bool
     scores: bool
+    species: bool  # what the species model has heard
     models: bool  # or the targets, or a threshold
     validation: bool
     annotations: bool  # any action: boxes, notes and tags as well as labels
@@ -35,16 +41,37 @@ class ClipIndex(ClipTable):
 
     probability: np.ndarray  # NaN if not scored
     model_id: np.ndarray  # the score's stamp; 0 if not scored
-    label: np.ndarray  # `Label` codes
+    label: np.ndarray  # `Label` codes; a bird species is absent where all others were ruled out
     accepted: np.ndarray  # the label is the model's verdict, agreed to in bulk
     in_validation: np.ndarray
+    _sound_id: int  # if its scores come from the species model, else 0
     _seen: dict[str, int]  # the revisions that the columns are from
 
-    def __init__(self, project: Project, target: str = BIRD) -> None:
+    def __init__(self, project: Project, target: str = BIRD, *, exact: bool = True) -> None:
+        """Unless `exact`, a species' scores below 0.01 read as 0, which is far quicker."""
+        self._exact = exact
+        self._heard: Heard | None = None
+        self._expected: Expected | None = None
         with project.database.read():
             name = project.targets.get(target).name
             super().__init__(project)
+            self._seen = self._loaded
+            self._table: ClipTable = copy(self)  # without any target's columns
             self._load_columns(name)
+
+    @property
+    def heard(self) -> Heard:
+        """What the species model heard, loaded when first wanted. Targets share it."""
+        if self._heard is None:
+            self._heard = Heard(self._table).updated()
+        return self._heard
+
+    @property
+    def expected(self) -> Expected:
+        """Also worked out when first wanted, and shared."""
+        if self._expected is None:
+            self._expected = Expected(self._table)
+        return self._expected
 
     def for_target(self, target: str) -> Self:
         """Another target's index. It shares the table of clips, and costs only its own columns."""
@@ -108,14 +135,20 @@ class ClipIndex(ClipTable):
             def changed(*tables: str, since: dict[str, int] = self._seen) -> bool:
                 return any(now.get(table) != since.get(table) for table in tables)
 
-            if changed("targets"):
-                self._load_target()
+            retargeted = changed("targets", "sounds") and self._load_target()
+            named = changed("named_parts", "sounds")
+            if changed("sounds"):
+                self._expected = None
+            if named and self._heard:
+                self._heard = self._heard.updated()
+            rescored = named if self._sound_id else changed("scores")
             if changed("sampled_clips"):
                 self._load_validation()
             changes = IndexChanges(
                 labels=changed("actions") and self._load_labels(),
-                scores=changed("scores") and self._load_scores(),
-                models=changed("targets", "models"),
+                scores=(rescored or retargeted) and self._load_scores(),
+                species=named,
+                models=changed("targets", "models", "sounds"),
                 validation=changed("sampled_clips"),
                 annotations=changed("actions"),
                 problems=changed("problems"),
@@ -126,22 +159,57 @@ class ClipIndex(ClipTable):
 
     def _load_columns(self, target: str) -> None:
         self.target = target
-        self._seen = self.project.revisions()
-        self.probability = np.full(len(self), np.nan, np.float32)
-        self.model_id = np.zeros(len(self), np.int32)
+        seen, self._seen = self._seen, self.project.revisions()
+        if seen.get("sounds") != self._seen.get("sounds"):
+            self._expected = None
+        self._sound_id = -1
+        if self._heard:
+            self._heard = self._heard.updated()
         self.label = np.full(len(self), Label.NONE, np.int8)
         self.accepted = np.zeros(len(self), bool)
-        self._last_score = self._last_action = 0
+        self._last_action = 0
         self._load_target()
         self._load_scores()
         self._load_labels()
         self._load_validation()
 
-    def _load_target(self) -> None:
-        target = self.project.targets.get(self.target)
-        self.threshold, self.active_model_id = target.threshold, target.model_id or 0
+    def _load_target(self) -> bool:
+        """Returns whether its scores now come from elsewhere."""
+        target, known = self.project.targets.get(self.target), self.project.sounds.known()
+        self.known_sounds = known
+        self.threshold, self.title, self._is_bird = target.threshold, target.title, target.is_bird
+        sound_id = known.ids.get(self.target.casefold(), 0)
+        sound_id *= target.model_id is None and sound_id in known.places
+        self.active_model_id = SPECIES_MODEL if sound_id else target.model_id or 0
+        if moved := sound_id != self._sound_id:
+            self._sound_id, self._last_score = sound_id, 0
+            self.probability = np.full(len(self), np.nan, np.float32)
+            self.model_id = np.zeros(len(self), np.int32)
+        return moved
+
+    @property
+    def from_species_model(self) -> bool:
+        return self._sound_id > 0
+
+    def _load_species_scores(self) -> None:
+        project, heard, about = self.project, self.heard, self.project.sounds.about()
+        classifiers = project.named.classifiers()
+        stamps = np.zeros(max(classifiers, default=0) + 1, np.int32)
+        for number, classifier in classifiers.items():
+            current = about is not None and classifier.model == about.id
+            stamps[number] = SPECIES_MODEL if current else EARLIER_SPECIES_MODEL
+        probability, self.model_id = heard.scores(self._sound_id), stamps[heard.classifier_id]
+        if self._exact and (model := project.sounds.model()):
+            place = [project.sounds.known().places[self._sound_id]]
+            logits = highest_by_clip(self, lambda rows: model.logits(rows.values, place))
+            faint = (probability == 0) & (self.model_id == self.active_model_id) & ~np.isnan(logits)
+            probability[faint] = np.minimum(sigmoid(logits[faint]), FLOOR)
+        self.probability = probability
 
     def _load_scores(self) -> bool:
+        if self._sound_id:
+            self._load_species_scores()
+            return True
         stored = self.project.scores.since(self._last_score, self.target)
         if not len(stored.counts):
             return False
@@ -162,13 +230,17 @@ class ClipIndex(ClipTable):
 
     def _load_labels(self) -> bool:
         labels, since = self.project.labels, self._last_action
-        touched = labels.touched_since(since, self.target) if since else None
+        touched = labels.touched_since(since, self.target) if since and not self._is_bird else None
         clip_ids, codes, in_bulk = labels.current(self.target, touched)
         cleared = slice(None) if touched is None else self.rows(touched[self.contains(touched)])
         rows, listed = self._find(clip_ids)
         label, accepted = self.label.copy(), self.accepted.copy()
         label[cleared], accepted[cleared] = Label.NONE, False
         label[rows[listed]], accepted[rows[listed]] = codes[listed], in_bulk[listed]
+        if self._is_bird:
+            rows, listed = self._find(labels.no_other_birds())
+            rows = rows[listed][(label[rows[listed]] == Label.NONE) | accepted[rows[listed]]]
+            label[rows], accepted[rows] = Label.ABSENT, False
         self.label, self.accepted = label, accepted
         self._last_action = self.project.actions.revision()
         return touched is None or len(touched) > 0

@@ -1,7 +1,7 @@
 """Labels are only ever appended. A clip's label is its latest that is in force."""
 
 import time
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from functools import cache
 from typing import NamedTuple
 
@@ -12,9 +12,10 @@ from birdcore.project.annotations.actions import IN_FORCE, Actions
 from birdcore.project.label import Label, Verdict
 from birdcore.project.storage.columns import ID_LIST, id_list, numbers, storable
 from birdcore.project.storage.database import Database
-from birdcore.project.targets import BIRD, Targets
+from birdcore.project.targets import BIRD, NO_OTHERS, Targets
 
 VALIDATION_QUEUE = "validation"
+IMPLIED_QUEUE = "species"
 _COLUMNS = ("target", "clip_id", "label", "annotator", "queue", "time", "opinion", "accepted")
 _ROWS_PER_READ = 20_000
 _LABELS = {int(label): label for label in Label}
@@ -49,8 +50,11 @@ class Labels:
         self.add_verdicts(verdicts, f"{Label(label).title(target)}{clips}")
 
     def add_verdicts(self, verdicts: Iterable[Verdict], description: str = "Labels") -> None:
+        """A bird species that is present marks its clip `bird` too, if nobody has judged that."""
         now = time.time()
-        name_of = cache(lambda name: self._targets.get(name).name)
+        target_of = cache(self._targets.get)
+        implied: dict[int, Verdict] = {}
+        stated: set[int] = set()
         text = cache(storable)
         last = "SELECT first_clip + clip_count FROM recordings ORDER BY first_clip DESC LIMIT 1"
         end = self._database.value(last) or 0
@@ -60,9 +64,24 @@ class Labels:
             if not 0 < clip_id < end:
                 raise BirdcoreError(f"This project has no clip {clip_id}.")
             origin = (text(annotator), text(queue), now if when is None else when)
-            return (name_of(target), int(clip_id), int(label), *origin, opinion, accepted)
+            found = target_of(target)
+            if found.is_bird and label == Label.PRESENT and not opinion:
+                if clip_id not in implied or not accepted:
+                    implied[clip_id] = verdict._replace(target=BIRD, queue=IMPLIED_QUEUE)
+            elif found.name == BIRD and not opinion:
+                stated.add(clip_id)
+            return (found.name, int(clip_id), int(label), *origin, opinion, accepted)
 
-        self._actions.record(description, "labels", _COLUMNS, map(row, verdicts))
+        with self._actions.group(description):
+            self._actions.record(description, "labels", _COLUMNS, map(row, verdicts))
+            if wanted := implied.keys() - stated:
+                had = self.of_clips(wanted, BIRD)
+                new = [
+                    implied[one]
+                    for one in sorted(wanted)
+                    if one not in had or (had[one].accepted and not implied[one].accepted)
+                ]
+                self._actions.record(description, "labels", _COLUMNS, list(map(row, new)))
 
     def get(self, clip_id: int, target: str = BIRD) -> Label:
         labels = self.current(target, [clip_id]).labels
@@ -85,10 +104,47 @@ class Labels:
             f"{f'AND clip_id IN {ID_LIST}' if among else ''} ORDER BY id LIMIT -1)",
             *(self._targets.get(target).id, *among),
         )
-        newest_first = numbers(packed)[::-1]
-        codes = newest_first[np.unique(newest_first // 8, return_index=True)[1]]
-        codes = codes[codes % 4 > 0]
-        return Standing(codes // 8, (codes % 4 - 1).astype(np.int8), codes % 8 >= 4)
+        return _standing(packed)
+
+    def of_clips(self, clip_ids: Collection[int], target: str) -> dict[int, Verdict]:
+        """The label of each that has one, counting those in the inbox."""
+        name, waiting = self._targets.get(target).name, self.waiting()
+        rows = zip(*(column.tolist() for column in self.current(name, clip_ids)), strict=True)
+        found = {one: Verdict(one, Label(code), name, accepted=bulk) for one, code, bulk in rows}
+        found |= {one.clip_id: one for one in waiting if one.target == name and not one.opinion}
+        return {c: one for c, one in found.items() if one.label != Label.NONE and c in clip_ids}
+
+    def on_clip(self, clip_id: int, *, only_by: str | None = None) -> dict[str, Verdict]:
+        """Its label for every target that it has one for, counting those in the inbox.
+
+        With `only_by`, that person's own verdicts instead.
+        """
+        waiting = [one for one in self.waiting() if one.clip_id == clip_id]
+        latest = {
+            one.target: one
+            for one in (*self.history(clip_id=clip_id), *waiting)
+            if (not one.opinion if only_by is None else one.annotator == only_by)
+        }
+        return {target: one for target, one in latest.items() if one.label != Label.NONE}
+
+    def of_species(self) -> tuple[np.ndarray, Standing]:
+        """The labels of all targets but `bird` at once, with each one's target id."""
+        packed = self._database.value(
+            "SELECT group_concat(code) FROM (SELECT (target_id << 32) + clip_id * 8 + accepted * 4 "
+            f"+ label + 1 AS code FROM labels WHERE target_id != ? AND NOT opinion AND {IN_FORCE} "
+            "ORDER BY id LIMIT -1)",
+            self._targets.get(BIRD).id,
+        )
+        standing = _standing(packed)
+        return standing.clip_ids >> 29, standing._replace(clip_ids=standing.clip_ids % 2**29)
+
+    def no_other_birds(self) -> np.ndarray:
+        """The clips in which a person has ruled out every bird species that is not labelled."""
+        found = []
+        for target, label in ((BIRD, Label.ABSENT), (NO_OTHERS, Label.PRESENT)):
+            clip_ids, labels, accepted = self.current(target)
+            found.append(clip_ids[(labels == label) & ~accepted])
+        return np.union1d(*found)
 
     def count_since(self, moment: float, target: str = BIRD) -> int:
         """Clips given a label fit to train on since then."""
@@ -105,7 +161,7 @@ class Labels:
         self, target: str | None = None, *, clip_id: int | None = None, undone: bool = False
     ) -> Iterator[Verdict]:
         """In the order given; for every target unless one is named. `undone` includes those too."""
-        names = {one.id: one.name for one in self._targets.all()}
+        names = dict(self._database.rows("SELECT id, name FROM targets"))
         conditions = ["id > ?"]
         if target is not None:
             conditions.append(f"target_id = {self._targets.get(target).id}")
@@ -207,3 +263,10 @@ class Labels:
         ):
             verdict = Verdict(0, Label(code), target, annotator, time=when, undone=not in_force)
             yield recording_id, verdict
+
+
+def _standing(packed: str | None) -> Standing:
+    newest_first = numbers(packed)[::-1]
+    codes = newest_first[np.unique(newest_first // 8, return_index=True)[1]]
+    codes = codes[codes % 4 > 0]
+    return Standing(codes // 8, (codes % 4 - 1).astype(np.int8), codes % 8 >= 4)

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 from birdcore.errors import BirdcoreError
 from birdcore.project.errors import DamagedProject, explaining_file_errors
 from birdcore.project.settings import Settings
+from birdcore.project.species.sounds import Sounds
 from birdcore.project.storage import layout
 from birdcore.project.storage.database import Database
 from birdcore.project.targets import BIRD, Targets
@@ -19,6 +20,8 @@ if TYPE_CHECKING:
     from birdcore.detection.model import Model
 
 RETRAINED = "retrained-"
+# The stamps on scores that come straight from a species model.
+SPECIES_MODEL, EARLIER_SPECIES_MODEL = -1, -2
 _UPDATE_NOTE = "Came with an update of BirdGUI. If you use it, Retrain builds on it."
 
 
@@ -74,7 +77,13 @@ class Models:
 
     def names(self) -> dict[int, str]:
         """The name behind each stamp."""
-        return dict(self._database.rows("SELECT id, name FROM models"))
+        names = dict(self._database.rows("SELECT id, name FROM models"))
+        about = Sounds(self._database).about()
+        return (
+            names | {SPECIES_MODEL: about.name, EARLIER_SPECIES_MODEL: "earlier species model"}
+            if about
+            else names
+        )
 
     def get(self, model_id: int) -> StoredModel:
         return self._select("models.id = ?", int(model_id))[0]
@@ -111,7 +120,7 @@ class Models:
         self, model: "Model", target: str = BIRD, *, activate: bool = False, note: str = ""
     ) -> StoredModel:
         """Keep a copy. A name that is taken gets a number; the same model is kept only once."""
-        target_id = self._targets.get(target).id
+        target_id = self._targets.stored(target).id
         path = self._path(model.id)
         with explaining_file_errors(self._database.folder):
             path.parent.mkdir(exist_ok=True)

@@ -27,6 +27,8 @@ from birdcore.project.samples import Samples
 from birdcore.project.scores import Scores
 from birdcore.project.settings import Memos, Settings
 from birdcore.project.sites import Sites
+from birdcore.project.species.parts import NamedParts
+from birdcore.project.species.sounds import Sounds
 from birdcore.project.storage import backups, layout, migration, recovery
 from birdcore.project.storage.database import Database, connect
 from birdcore.project.storage.schema import MIGRATIONS
@@ -54,7 +56,9 @@ class Project:
         self.sites = Sites(database)
         self.recordings = Recordings(database, self.sites)
         self.problems = Problems(database)
-        self.targets = Targets(database)
+        self.sounds = Sounds(database)
+        self.named = NamedParts(database, self.sounds)
+        self.targets = Targets(database, self.sounds)
         self.models = Models(database, self.targets)
         self.scores = Scores(database, self.targets)
         self.samples = Samples(database, self.targets)

@@ -69,6 +69,9 @@ class Recordings:
         rows = self._database.rows("SELECT id, path FROM recordings")
         return {recording_id: path_text(path) for recording_id, path in rows}
 
+    def clip_counts(self) -> dict[int, int]:
+        return dict(self._database.rows("SELECT id, clip_count FROM recordings"))
+
     def entries(self) -> list[Entry]:
         """Every recording, oldest first, `changed` ones included. Far quicker than `all`."""
         states = {state.value: state for state in State}

@@ -46,7 +46,7 @@ class Samples:
             draw_id = connection.execute(
                 "INSERT INTO draws (target_id, time, design, frame) VALUES (?, ?, ?, ?)",
                 (
-                    self._targets.get(target).id,
+                    self._targets.stored(target).id,
                     time.time(),
                     json.dumps(design or {}),
                     zlib.compress(frame, 1),

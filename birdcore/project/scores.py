@@ -8,7 +8,14 @@ from typing import NamedTuple
 import numpy as np
 
 from birdcore.project.errors import DamagedProject
-from birdcore.project.storage.columns import ID_LIST, checksum, id_list, insert_sql, numbers
+from birdcore.project.storage.columns import (
+    ID_LIST,
+    checksum,
+    expand_ranges,
+    id_list,
+    insert_sql,
+    numbers,
+)
 from birdcore.project.storage.database import Database
 from birdcore.project.targets import BIRD, Targets
 
@@ -144,8 +151,3 @@ class Scores:
     def _embedding_target(self, target: str) -> int:
         found = self._targets.get(target)
         return found.id if found.model_id is not None else self._targets.get(BIRD).id
-
-
-def expand_ranges(firsts: np.ndarray, counts: np.ndarray) -> np.ndarray:
-    """The ranges `first .. first + count`, one after another."""
-    return np.repeat(firsts - (np.cumsum(counts) - counts), counts) + np.arange(counts.sum())

@@ -24,6 +24,12 @@ class Site:
     zone: str | None = None  # as `zones.parse_zone` reads it
     clock_correction: float = 0.0  # seconds added to what the recorder's clock said
 
+    @property
+    def position(self) -> tuple[float, float] | None:
+        if self.latitude is None or self.longitude is None:
+            return None
+        return self.latitude, self.longitude
+
     def times(
         self, clock: np.ndarray, utc_offset: np.ndarray, elapsed: np.ndarray
     ) -> tuple[np.ndarray, np.ndarray]:

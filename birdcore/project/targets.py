@@ -3,50 +3,83 @@
 from dataclasses import dataclass
 
 from birdcore.errors import BirdcoreError
+from birdcore.project.species.sounds import Sounds
 from birdcore.project.storage.database import Database
 
 BIRD = "bird"
+# A checklist is a label for this target: the clip has no bird species but those labelled.
+NO_OTHERS = "no other species"
 LONGEST_NAME = 80
 
-_SELECT = "SELECT id, name, threshold, model_id FROM targets"
+_SELECT = "SELECT id, name, threshold, model_id, common, is_bird FROM targets"
+_MOST_NAMES_LISTED = 12
 
 
 @dataclass(frozen=True)
 class Target:
-    id: int
-    name: str
-    threshold: float  # the model's verdict is "present" at or above this probability
-    model_id: int | None  # the active model's stamp
+    id: int  # 0 for a species that nothing has been stored about
+    name: str  # a species' key
+    threshold: float = 0.5  # the model's verdict is "present" at or above this probability
+    model_id: int | None = None  # the active model's stamp
+    common: str = ""  # in English, if it is a species
+    is_bird: bool = False  # a species of bird
+
+    @property
+    def title(self) -> str:
+        return self.common or self.name
 
 
 class Targets:
-    def __init__(self, database: Database) -> None:
-        self._database = database
+    """Every species is a target, by any of its names, without being added first."""
+
+    def __init__(self, database: Database, sounds: Sounds) -> None:
+        self._database, self._sounds = database, sounds
 
     def all(self) -> list[Target]:
+        """Those that are stored."""
         return [Target(*row) for row in self._database.rows(f"{_SELECT} ORDER BY id")]
 
     def names(self) -> list[str]:
-        return [target.name for target in self.all()]
+        return [target.name for target in self.all() if target.name != NO_OTHERS]
+
+    def find(self, name: str) -> Target | None:
+        name = " ".join(name.split())
+        if name.isprintable() and (rows := self._database.rows(f"{_SELECT} WHERE name = ?", name)):
+            return Target(*rows[0])
+        if name.casefold() == NO_OTHERS:
+            return Target(0, NO_OTHERS)
+        if (sound := self._sounds.find(name)) is None:
+            return None
+        rows = self._database.rows(f"{_SELECT} WHERE name = ?", sound.name)
+        return Target(*rows[0]) if rows else Target(0, sound.name, 0.5, None, *sound[1:])
 
     def get(self, name: str = BIRD) -> Target:
-        rows = self._database.rows(f"{_SELECT} WHERE name = ?", name)
-        if not rows:
-            known = ", ".join(self.names())
-            raise BirdcoreError(f'This project has no target "{name}". It has: {known}.')
-        return Target(*rows[0])
+        if found := self.find(name):
+            return found
+        own = [one.name for one in self.all() if not one.common and one.name != NO_OTHERS]
+        raise BirdcoreError(
+            f'This project has no target "{name}". It has: {", ".join(own[:_MOST_NAMES_LISTED])}. '
+            "A species will do too, by its full scientific or common name, or its code."
+        )
 
     def add(self, name: str) -> Target:
-        """The target of this name, made if there is none. It has no model until one is trained."""
+        """The target of this name, stored if it was not. A new sound has no model until trained."""
         name = " ".join(name.split())
-        if not 0 < len(name) <= LONGEST_NAME or not name.isprintable():
+        found = self.find(name)
+        if found is None and (not 0 < len(name) <= LONGEST_NAME or not name.isprintable()):
             raise BirdcoreError(f"A target needs a name of 1 to {LONGEST_NAME} characters.")
-        if not self._database.value("SELECT id FROM targets WHERE name = ?", name):
-            self._database.change("INSERT OR IGNORE INTO targets (name) VALUES (?)", name)
-        return self.get(name)
+        found = found or Target(0, name)
+        if not found.id:
+            sql = "INSERT OR IGNORE INTO targets (name, common, is_bird) VALUES (?, ?, ?)"
+            self._database.change(sql, found.name, found.common, found.is_bird)
+        return self.get(found.name)
+
+    def stored(self, name: str) -> Target:
+        """Like `get`, for one that something is about to be stored about."""
+        return self.add(self.get(name).name)
 
     def set_threshold(self, name: str, threshold: float) -> None:
         if not 0 <= threshold <= 1:
             raise BirdcoreError("A threshold is a probability from 0 to 1.")
         sql = "UPDATE targets SET threshold = ? WHERE id = ?"
-        self._database.change(sql, float(threshold), self.get(name).id)
+        self._database.change(sql, float(threshold), self.stored(name).id)

@@ -1,6 +1,7 @@
 """A model's card as named lines of text, for the window and the report."""
 
 from birdcore.project.models import StoredModel
+from birdcore.project.project import Project
 
 
 def card_lines(stored: StoredModel) -> list[tuple[str, str]]:
@@ -26,3 +27,19 @@ def card_lines(stored: StoredModel) -> list[tuple[str, str]]:
 
 def _named(name: str, value: object) -> str:
     return f"{name.replace('_', ' ')}: {f'{value:.3g}' if isinstance(value, float) else value}"
+
+
+def species_card(project: Project) -> list[tuple[str, str]]:
+    if (about := project.sounds.about()) is None:
+        return []
+    scoring = (
+        f"A clip's score is the highest of its {about.window_seconds} s windows. "
+        "Scores rank clips; they are not calibrated, and differ between species."
+    )
+    lines = {
+        "Name": about.name,
+        "Scores": scoring,
+        "Credits": about.credit,
+        "Licence": about.licence,
+    }
+    return [*lines.items(), ("Identifier", about.id)]

@@ -13,7 +13,6 @@ from birdcore.project.problems import Problem
 from birdcore.project.recording import Equipment
 from birdcore.project.sites import Site
 from birdcore.project.storage.columns import storable
-from birdcore.results.activity.tallies import position_of
 from birdcore.results.charts.activity import duration
 from birdcore.results.charts.canvas import Chart
 from birdcore.results.validation.summary import Estimates
@@ -33,7 +32,7 @@ class SiteEffort:
 
     @property
     def position(self) -> tuple[float, float] | None:
-        return position_of(self.site)
+        return self.site.position
 
 
 @dataclass(frozen=True)
@@ -129,7 +128,8 @@ def _detection(report: Report) -> list[str]:
         return [f"{cut}. Labels on {labels} were the only source of detections."]
     sentences = [
         f"{cut} and gave each a probability of holding {estimates.sound}, with a convolutional "
-        f"neural network on log-mel spectrograms (model “{card['Name']}”, {card['Identifier']})."
+        f"neural network on mel spectrograms (model “{card['Name']}”, {card['Identifier']}).",
+        *([card["Scores"]] if "Scores" in card else []),
     ]
     if report.unscored:
         sentences.append(f"Scoring had not reached {counted(report.unscored, 'clip')}.")

@@ -6,6 +6,7 @@ from typing import Any, Literal, Self
 
 import numpy as np
 
+from birdcore.project.annotations.boxes import Box
 from birdcore.project.clips import ClipIndex
 from birdcore.review.filters import ClipFilter
 from birdcore.review.orders import Order
@@ -32,6 +33,7 @@ class Listing:
     descending: bool = False
     given: np.ndarray | None = None  # clip ids
     title: str = ""  # of the given clips
+    example: Box | None = None  # the sound that they are like
 
     @property
     def depends_on_scores(self) -> bool:
@@ -79,4 +81,5 @@ class Listing:
         for name, kind in _MOMENTS.items():
             limits[name] = limits[name] and kind.fromisoformat(limits[name])
         given = None if stored["given"] is None else np.array(stored["given"], np.int64)
-        return cls(**{**stored, "filter": ClipFilter(**limits), "given": given})
+        example = Box(**stored["example"]) if stored.get("example") else None
+        return cls(**{**stored, "filter": ClipFilter(**limits), "given": given, "example": example})

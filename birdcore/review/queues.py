@@ -7,7 +7,7 @@ import numpy as np
 
 from birdcore.project.clips import ClipIndex
 from birdcore.project.label import Label
-from birdcore.project.scores import expand_ranges
+from birdcore.project.storage.columns import expand_ranges
 from birdcore.review.agreement import conflicts
 from birdcore.review.filters import ClipFilter
 from birdcore.review.orders import Order

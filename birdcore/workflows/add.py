@@ -2,14 +2,18 @@
 
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor, wait
+from functools import partial
 from pathlib import Path
 from threading import Event
+from typing import Any
 
 from birdcore.progress import Progress, Update
 from birdcore.project.project import Project
 from birdcore.project.recording import Recording
+from birdcore.project.targets import BIRD
 from birdcore.workflows.scan.folders import STAGE, ScanSummary, scan
 from birdcore.workflows.score import score_project
+from birdcore.workflows.species.naming import name_project
 
 _POLL_SECONDS = 0.2
 # Scoring chooses how many processes to start by the work that it can see.
@@ -21,6 +25,8 @@ def add_folders(
     folders: Iterable[Path | str] | None = None,
     target: str = "bird",
     *,
+    species: bool = False,
+    species_model: Path | str | None = None,
     rate: int | None = None,
     first: Callable[[], Iterable[int]] | None = None,
     workers: int | None = None,
@@ -29,8 +35,40 @@ def add_folders(
     on_scored: Callable[[list[int]], None] | None = None,
     progress: Progress | None = None,
 ) -> ScanSummary:
-    """`scan` and `score_project` together, with their arguments. Run it again to resume."""
+    """`scan` and `score_project` together, with their arguments. Run it again to resume.
+
+    Then `name_project`, if `species` is or ever was asked for. `species_model` is a folder or zip.
+    """
     progress = progress or Progress()
+    if species_model or (species and not project.sounds.about()):
+        from birdcore.species import store
+
+        source = Path(species_model) if species_model else None
+        project.sounds.adopt(store.species_model(source), source)
+    if project.models.active(target) is None:  # such a target finds similar sounds by the bird's
+        target = BIRD
+    options: dict[str, Any] = {"first": first, "workers": workers, "scheduler": scheduler}
+    score = partial(
+        score_project, project, target, on_scored=on_scored, progress=progress, **options
+    )
+    summary = scan_and_score(
+        project, folders, score, rate=rate, on_found=on_found, progress=progress
+    )
+    if project.sounds.about():
+        name_project(project, progress=progress, **options)
+    return summary
+
+
+def scan_and_score(
+    project: Project,
+    folders: Iterable[Path | str] | None,
+    score: Callable[[], object],
+    *,
+    rate: int | None = None,
+    on_found: Callable[[list[Recording]], None] | None = None,
+    progress: Progress,
+) -> ScanSummary:
+    """Calls `score` whenever the scan has found more, and once after it has ended."""
     news = Event()
     files_found = 0
 
@@ -57,15 +95,7 @@ def add_folders(
                     continue
                 news.clear()
                 summary = scanned.result() if scanned.done() else None
-                score_project(
-                    project,
-                    target,
-                    first=first,
-                    workers=workers,
-                    scheduler=scheduler,
-                    on_scored=on_scored,
-                    progress=progress,
-                )
+                score()
                 if summary:
                     return summary
         finally:

@@ -17,6 +17,7 @@ def estimate(
         validation_of(project, index),
         project.sites.all(),
         target=index.target,
+        title=index.title,
         threshold=project.targets.get(index.target).threshold,
         stale=int(index.stale.sum()),
         silent=int((~index.has_sound).sum()),

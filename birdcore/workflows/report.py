@@ -19,7 +19,7 @@ from birdcore.project.settings import SYNTHETIC
 from birdcore.project.zones import DAY
 from birdcore.results.activity.history import save_detection_history
 from birdcore.results.activity.sun import HOUR, as_date
-from birdcore.results.cards import card_lines
+from birdcore.results.cards import card_lines, species_card
 from birdcore.results.charts.activity import ACTIVITY_CHARTS
 from birdcore.results.charts.canvas import Chart, figure_files
 from birdcore.results.charts.estimates import presence_by_site, threshold_curves
@@ -74,7 +74,7 @@ def save_report(
             ((index.end - index.start) / index.rate).round(1), return_counts=True
         ),
         accepted=int(index.accepted.sum()),
-        card=card_lines(model) if model else [],
+        card=card_lines(model) if model else species_card(project) * index.from_species_model,
         estimates=estimates,
         problems=project.problems.all(),
     )

@@ -86,7 +86,7 @@ class ExportDialog(WorkingDialog):
         )
         self._note = plain_label(note, "muted", wrap=True)
 
-        self.body.addWidget(plain_label(f"Export for “{session.target}”", "heading"))
+        self.body.addWidget(plain_label(f"Export for “{session.target_title}”", "heading"))
         self.body.addLayout(grid)
         self.body.addSpacing(8)
         for option in (self.clips, self.as_one_table, self.with_model, self.follow_sample):

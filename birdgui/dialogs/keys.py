@@ -15,6 +15,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from birdgui.widgets.commands import ONE_OF_MANY
 from birdgui.widgets.messages import plain_label
 
 COLUMNS = 4
@@ -30,7 +31,9 @@ def shortcuts(menu: QMenu) -> Iterator[tuple[str, str]]:
     """Each key, and what it does."""
     for action in (each for inner in [menu, *menu.findChildren(QMenu)] for each in inner.actions()):
         keys = [key.toString(QKeySequence.SequenceFormat.NativeText) for key in action.shortcuts()]
-        if keys:
+        if (line := action.property(ONE_OF_MANY)) is not None:
+            yield from [line.partition("|")[::2]] * bool(line)
+        elif keys:
             yield " or ".join(keys), action.text().replace("&", "").partition(":")[0].rstrip("…")
 
 

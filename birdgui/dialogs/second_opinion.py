@@ -71,7 +71,7 @@ class SecondOpinionDialog(WorkingDialog):
         self.body.addLayout(form)
         self.body.addLayout(row)
         self.body.addSpacing(6)
-        self.body.addWidget(plain_label(f"Agreement on {self.session.target}", "heading"))
+        self.body.addWidget(plain_label(f"Agreement on {self.session.target_title}", "heading"))
         self.body.addWidget(self.table, 1)
         self.body.addWidget(self.summary)
 

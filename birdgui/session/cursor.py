@@ -59,6 +59,11 @@ class Cursor(QObject):
         self._behind = False
         self._builder.request(build, partial(self._install, listing, stay, then))
 
+    def show_now(self, listing: Listing) -> None:
+        """For a few given clips, when the next key must already be about them."""
+        self._builder.cancel()
+        self._install(listing, False, None, listing.clip_ids(self.index))
+
     def refresh(self) -> None:
         self.show(self.listing, stay=not self.listing.depends_on_scores)
 

@@ -8,5 +8,6 @@ class Page(StrEnum):
 
     REVIEW = "review"
     GRID = "grid"
+    SPECIES = "species"
     MODELS = "models"
     RESULTS = "results"

@@ -1,6 +1,7 @@
 """Keeps a session's recordings scanned and scored, in the background."""
 
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -46,16 +47,21 @@ class Scoring(QObject):
             return
         project, folders, target = self._project, self._to_scan, self.target
 
-        def work(progress: Progress) -> "ScanSummary | None":
-            from birdcore.workflows.add import add_folders
+        def work(progress: Progress) -> None:
+            from birdcore.workflows.add import scan_and_score
             from birdcore.workflows.score import score_project
+            from birdcore.workflows.species.naming import name_project
 
             # A target without a model finds similar sounds by the bird model's embeddings.
             scored = target if project.models.active(target) else BIRD
+            score = partial(score_project, project, scored, first=self._first, progress=progress)
             if folders:
-                return add_folders(project, folders, scored, first=self._first, progress=progress)
-            score_project(project, scored, first=self._first, progress=progress)
-            return None
+                summary = scan_and_score(project, folders, score, progress=progress)
+                self._jobs.post(partial(self._scanned, folders, summary))
+            else:
+                score()
+            if model := project.sounds.model(look_at_source=True):
+                name_project(project, model, first=self._first, thorough=False, progress=progress)
 
         self.paused = True  # until it has succeeded
         title = "Finding recordings" if folders else "Scoring"
@@ -66,12 +72,14 @@ class Scoring(QObject):
     def _first(self) -> list[int]:
         return self.first
 
-    def _succeeded(self, summary: "ScanSummary | None") -> None:
-        self.paused = False
-        if not self._restart:
+    def _scanned(self, folders: list[Path], summary: "ScanSummary") -> None:
+        if self._to_scan is folders:
             self._to_scan = []
-        if summary and (summary.added or summary.relinked or summary.changed or summary.missing):
+        if summary.added or summary.relinked or summary.changed or summary.missing:
             self.said.emit(summary.text)
+
+    def _succeeded(self, _: None) -> None:
+        self.paused = False
 
     def _ended(self) -> None:
         self.job = None

@@ -16,10 +16,14 @@ from birdcore.project.annotations.boxes import Box
 from birdcore.project.clips import ClipIndex
 from birdcore.project.errors import ProjectBusy
 from birdcore.project.label import Label, Verdict
+from birdcore.project.labels import IMPLIED_QUEUE
 from birdcore.project.recording import Clip
+from birdcore.project.targets import BIRD
 from birdcore.review.listing import Listing
 from birdcore.review.orders import QUEUE_TITLES, Order
+from birdcore.review.species import with_consequences
 from birdgui.preferences import Preferences
+from birdgui.session.confirming import Confirming
 from birdgui.session.cursor import Cursor
 from birdgui.session.jobs import Jobs
 from birdgui.session.page import Page
@@ -36,6 +40,7 @@ class Session(QObject):
     labels_changed = Signal()
     annotations_changed = Signal()  # boxes, suggestions, tags or notes
     scores_changed = Signal()
+    species_changed = Signal()  # what the species model has heard, or its names
     clips_changed = Signal()  # `index` has other rows
     models_changed = Signal()  # or the threshold
     target_changed = Signal()
@@ -57,12 +62,14 @@ class Session(QObject):
         self.player = Player(self.jobs, preferences, self)
         self.scoring = Scoring(self.project, opened.index.target, self.jobs, self)
         self.cursor = Cursor(opened, self.jobs, self)
+        self.confirming = Confirming(self)
         self._given: list[Verdict] = []  # since the watcher began its latest look
         self._own_labels = np.zeros(0, np.int8)
         self._switched = self._unannounced = False  # an undo or redo: taken, and being looked at
         self._searcher = self.jobs.latest_worker("Find similar")
         self._setter = self.jobs.latest_worker("Setting the threshold")
         self._watcher = Watcher(opened.index, self.jobs, self)
+        self._watcher.language = preferences.species_language
         self._watcher.looking.connect(self._forget_given)
         self.scoring.ended.connect(self.reload)
         self.scoring.said.connect(self.said)
@@ -70,6 +77,11 @@ class Session(QObject):
         self.cursor.queue_changed.connect(self.queue_changed)
         self.cursor.clip_changed.connect(self.clip_changed)
         self._watcher.found.connect(self._take_in)
+        self._asking = False
+        self.queue_changed.connect(self._follow_confirming)
+        self.target_changed.connect(self._follow_confirming)
+        self.confirming.asked.connect(self._ask)
+        self.confirming.finished.connect(self._show_confirmed)
         self.clip_changed.connect(self._hurry_scoring)
         preferences.changed.connect(self._apply_preference)
         self._forget_given()
@@ -85,6 +97,14 @@ class Session(QObject):
     @property
     def target(self) -> str:
         return self.index.target
+
+    @property
+    def target_title(self) -> str:
+        return self.summary.names.get(self.target, self.index.title)
+
+    def title_of(self, target: str) -> str:
+        """A species' common name in the user's language; any other target's own name."""
+        return self.summary.names.get(target) or self.project.targets.get(target).title
 
     @property
     def annotator(self) -> str:
@@ -120,27 +140,47 @@ class Session(QObject):
 
         `accepted` says that these are the model's verdicts, agreed to in bulk.
         """
-        who, queue, target = self.annotator, self.cursor.listing.name, self.target
-        self.index.rows(list(labels))  # refuses a clip that has gone
-        taken = self.project.labels.given_by_others(labels, who, target) if self.blind else set()
-        verdicts = [
-            Verdict(int(one), Label(label), target, who, queue, None, one in taken, False, accepted)
-            for one, label in labels.items()
-        ]
-        titles = {verdict.label.title(target) for verdict in verdicts}
-        what = "Accepted verdicts" if accepted else titles.pop() if len(titles) == 1 else "Labels"
-        clips = "" if len(verdicts) == 1 else f" on {len(verdicts):,} clips"
-        self.give(verdicts, what + clips)
+        self._give({self.target: labels}, accepted)
 
-    def give(self, verdicts: list[Verdict], description: str) -> None:
+    def label_targets(self, clip_id: int, labels: Mapping[str, Label]) -> None:
+        """The same for one clip, and any targets."""
+        self._give({target: {clip_id: label} for target, label in labels.items()}, False)
+
+    def _give(self, by_target: Mapping[str, Mapping[int, Label]], accepted: bool) -> None:
+        verdicts, who, stored = [], self.annotator, self.project.labels
+        for target, labels in by_target.items():
+            self.index.rows(list(labels))  # refuses a clip that has gone
+            queue = self.cursor.listing.name if target == self.target else IMPLIED_QUEUE
+            taken = stored.given_by_others(labels, who, target) if self.blind else set()
+            own = [
+                Verdict(
+                    int(one), Label(label), target, who, queue, None, one in taken, False, accepted
+                )
+                for one, label in labels.items()
+            ]
+            verdicts += own if self.blind else with_consequences(self.project, own)
+        titles = {Label(label).title(target) for label in labels.values()}
+        what = "Accepted verdicts" if accepted else titles.pop() if len(titles) == 1 else "Labels"
+        what = what if target == BIRD else f"{self.title_of(target)}: {what.lower()}"
         with self.project.actions.at_once():
-            self.project.labels.add_verdicts(verdicts, description)
+            stored.add_verdicts(verdicts, what + f" on {len(labels):,} clips" * (len(labels) > 1))
         self._given += verdicts
         self._show_verdicts(verdicts)
         self.labels_changed.emit()
 
     def hides_score(self, clip_id: int) -> bool:
         return self.blind or bool(self.index.awaits_blind_review(int(self.index.rows(clip_id))))
+
+    def move_on(self, label: Label) -> None:
+        """After a verdict on the clip on screen. A question is over at the first yes."""
+        cursor = self.cursor
+        is_last = not cursor.visiting and not cursor.upcoming(1)
+        if self.confirming.question and (label == Label.PRESENT or is_last):
+            self.confirming.step(1)
+            return
+        if is_last:
+            self.say("That was the last clip of this queue. Press Q to choose another.")
+        cursor.step(1)
 
     def undo(self) -> None:
         self._switch_step("Undone", "undo", self.project.actions.undo)
@@ -163,19 +203,28 @@ class Session(QObject):
             _given(clip_ids, title, "selection"), then=partial(self.show_page, Page.REVIEW)
         )
 
-    def show_in_grid(self, clip_ids: Iterable[int], title: str, queue: str = "selection") -> None:
-        self.cursor.show(_given(clip_ids, title, queue), then=partial(self.show_page, Page.GRID))
-
     def find_similar(self, clip_id: int, box: Box | None = None) -> None:
-        index = self.index
+        index, clip = self.index, self.project.clip(clip_id)
+        title = f"Similar to a {'box' if box else 'clip'} in {clip.path.name}"
 
-        def search() -> np.ndarray:
-            from birdcore.workflows.similar import similar_to_box, similar_to_clip
+        def search() -> Listing:
+            from birdcore.workflows.similar import query_of_clip, similar_to_box, similar_to_clip
 
-            return similar_to_box(index, box) if box else similar_to_clip(index, clip_id)
+            if box:
+                return Listing(
+                    "similar", given=similar_to_box(index, box), title=title, example=box
+                )
+            query = query_of_clip(index, clip_id)
+            shown = (
+                query[0] if query else Box(clip.recording.id, clip.start_seconds, clip.end_seconds)
+            )
+            return Listing(
+                "similar", given=similar_to_clip(index, clip_id), title=title, example=shown
+            )
 
-        title = f"Similar to a {'box' if box else 'clip'} in {self.project.clip(clip_id).path.name}"
-        self._searcher.request(search, partial(self.show_in_grid, title=title, queue="similar"))
+        self._searcher.request(
+            search, partial(self.cursor.show, then=partial(self.show_page, Page.GRID))
+        )
 
     def set_target(self, name: str) -> None:
         """At once, so that the next key is about the new target."""
@@ -203,6 +252,7 @@ class Session(QObject):
     def reload(self) -> None:
         """Take in what has been written to the project now, instead of in a moment."""
         self._watcher.blind_to_all_but = self.annotator if self.blind else None
+        self._watcher.language = self.preferences.species_language
         self._watcher.look_now(hurried=not self.scoring.job)
 
     def rescore(self) -> None:
@@ -246,8 +296,26 @@ class Session(QObject):
         self._switched = True  # a step in the inbox changes nothing that the watcher sees
         self.say(f"{done}: {action.description}" if action else f"There is nothing to {verb}.")
         self.reload()
+        if action and self.confirming.question:
+            self.confirming.go_back_to(action.target, action.clip_id)
         if action and action.clip_id is not None and action.target == self.target:
             self.go_to(action.clip_id)
+
+    def _ask(self, target: str, listing: Listing) -> None:
+        self._asking = True
+        self.set_target(target)
+        self.cursor.show_now(listing)
+        self._asking = False
+        self.show_page(Page.REVIEW)
+
+    def _follow_confirming(self) -> None:
+        if not self._asking:
+            self.confirming.follow(self.target, self.cursor.listing)
+
+    def _show_confirmed(self) -> None:
+        self.set_target(BIRD)
+        self.cursor.show(Listing(), stay=True)
+        self.show_page(Page.SPECIES)
 
     def _forget_given(self) -> None:
         self._given = self.project.labels.waiting()
@@ -267,6 +335,7 @@ class Session(QObject):
         changes, replaced = news.changes, not news.index.shares_clips_with(self.index)
         if self._unannounced:
             changes = changes._replace(labels=True, annotations=True)
+        renamed = news.summary.names != self.summary.names
         retargeted = news.index.target != self.target
         self.cursor.index, self.summary = news.index, news.summary
         if news.own_labels is not None:
@@ -285,7 +354,10 @@ class Session(QObject):
                     max_probability=None,
                 )
                 self.cursor.show(Listing(filter=anywhere), stay=True)
-            self.scoring.resume()
+            index = self.index
+            unscored = (index.model_id != index.active_model_id) & index.has_sound & ~index.missing
+            if not index.from_species_model and self.summary.model and unscored.any():
+                self.scoring.resume()
         elif changes.scores:
             self.cursor.take_in_scores()
         for happened, signal in (
@@ -294,6 +366,7 @@ class Session(QObject):
             (changes.labels or changes.validation or self.blind, self.labels_changed),
             (changes.annotations, self.annotations_changed),
             (changes.scores, self.scores_changed),
+            (changes.species or renamed, self.species_changed),
             (changes.models, self.models_changed),
             (True, self.summary_changed),
         ):
@@ -308,7 +381,7 @@ class Session(QObject):
     def _apply_preference(self, name: str) -> None:
         if name == "blind":
             self.follow_blindness()
-        elif name == "annotator":
+        elif name in ("annotator", "species_language"):
             self.reload()
 
 

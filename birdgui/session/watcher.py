@@ -14,6 +14,7 @@ from birdcore.project.sites import Site
 from birdcore.project.targets import BIRD
 from birdcore.review.agreement import own_labels
 from birdcore.review.listing import Listing
+from birdcore.species.model import About
 from birdgui.session.jobs import Jobs
 
 BOOKMARK = "bookmark"
@@ -31,6 +32,9 @@ class Summary:
     model_names: dict[int, str]
     new_labels: int  # since the latest retrain
     problems: int
+    species_model: About | None
+    languages: list[str]
+    names: dict[str, str]  # of species in the user's language, by key
 
 
 @dataclass(frozen=True)
@@ -50,7 +54,11 @@ class News:
     own_labels: np.ndarray | None  # in blind mode
 
 
-def summarise(project: Project, target: str) -> Summary:
+def summarise(index: ClipIndex, language: str) -> Summary:
+    project, target = index.project, index.target
+    _ = index.heard, index.expected  # loaded here, and not by the GUI thread's first use
+    namer = project.sounds.model()
+    labelled = {one.name: one.common for one in project.targets.all() if one.common}
     models = project.models.all(target)
     return Summary(
         targets=project.targets.names(),
@@ -59,15 +67,19 @@ def summarise(project: Project, target: str) -> Summary:
         model_names=project.models.names(),
         new_labels=project.labels.count_since(project.models.labels_read_at(target), target),
         problems=project.problems.count(),
+        species_model=project.sounds.about(),
+        languages=namer.languages() if namer else [],
+        names=labelled | project.sounds.common_names(language),
     )
 
 
-def load(project: Project) -> Opened:
+def load(project: Project, language: str = "") -> Opened:
     """The project as it was left. Too slow for the GUI thread."""
     bookmark = project.memos.get(BOOKMARK, {})
-    target = bookmark.get("target") if bookmark.get("target") in project.targets.names() else BIRD
-    summary = summarise(project, target)
-    index = ClipIndex(project, target)
+    target = project.targets.find(str(bookmark.get("target", BIRD)))
+    project.models.all()  # a new project takes its first model
+    index = ClipIndex(project, target.name if target else BIRD, exact=False)
+    summary = summarise(index, language)
     try:
         listing = Listing.from_json(bookmark["listing"])
         return Opened(index, summary, listing, listing.clip_ids(index), bookmark["clip"])
@@ -87,6 +99,7 @@ class Watcher(QObject):
     def __init__(self, index: ClipIndex, jobs: Jobs, parent: QObject) -> None:
         super().__init__(parent)
         self.blind_to_all_but: str | None = None
+        self.language = ""
         self._index, self._jobs = index, jobs
         self._worker = jobs.latest_worker("Reading the project")
         self._asked = self._hurried = False
@@ -121,13 +134,13 @@ class Watcher(QObject):
             index.project.actions.deliver_if_free()
             changes = index.refresh()
             if changes.clips and (hurried or began > self._reload_at):
-                index = ClipIndex(index.project, index.target)
+                index = ClipIndex(index.project, index.target, exact=False)
                 changes = EVERYTHING._replace(models=changes.models)
                 self._reload_at = began + (time.monotonic() - began) * RELOAD_SHARE
             elif not (asked or any(changes._replace(clips=False))):
                 return None
             own = None if who is None else own_labels(index, who)
-            return News(changes, index, summarise(index.project, index.target), own)
+            return News(changes, index, summarise(index, self.language), own)
 
         self._worker.request(look, self._deliver, self._fail)
 

@@ -6,10 +6,11 @@ from functools import partial
 from importlib.metadata import version
 from pathlib import Path
 
-from PySide6.QtCore import QUrl
+from PySide6.QtCore import QLocale, QUrl
 from PySide6.QtGui import QDesktopServices, QKeySequence
 from PySide6.QtWidgets import QInputDialog, QMenu, QWidget
 
+from birdcore.species.model import ENGLISH
 from birdgui.dialogs.keys import KeysDialog
 from birdgui.pages.review.display_menu import add_display_choices
 from birdgui.preferences import Preferences
@@ -18,7 +19,7 @@ from birdgui.shell.recent import recent_projects
 from birdgui.shell.status import StatusBar
 from birdgui.shell.workspace import Workspace
 from birdgui.widgets import messages
-from birdgui.widgets.commands import choice, command, list_menu, submenu, switch
+from birdgui.widgets.commands import Switch, choice, command, list_menu, submenu, switch
 from birdgui.widgets.theme import THEMES
 
 
@@ -110,6 +111,8 @@ def _project(workspace: Workspace) -> QMenu:
     command(menu, "&Sites…", workspace.edit_sites)
     command(menu, "&Problems…", workspace.show_problems)
     menu.addSeparator()
+    command(menu, "Name the s&pecies…", workspace.name_species)
+    command(menu, "&Choose the target", workspace.targets.start_search, "Ctrl+T")
     command(menu, "&New target…", workspace.targets.add_target, "Ctrl+N")
     command(menu, "&Retrain", workspace.retraining.start, "Ctrl+R")
     command(menu, "&Train with options…", workspace.train_with_options, "Ctrl+Shift+R")
@@ -127,9 +130,23 @@ def _view(window: QWidget, preferences: Preferences, workspace: Workspace | None
             command(menu, f"{page.capitalize()} page", show, f"Ctrl+{number}")
         menu.addSeparator()
         add_display_choices(menu, preferences, window)
+        languages = submenu(menu, "Species names")
+        languages.aboutToShow.connect(partial(_list_languages, languages, workspace))
         menu.addSeparator()
     choice(menu, "&Theme", preferences, "theme", THEMES)
     return menu
+
+
+def _list_languages(menu: QMenu, workspace: Workspace) -> None:
+    session = workspace.session
+    menu.clear()
+    for code in session.summary.languages or [""]:
+        locale = QLocale({"en_uk": "en_GB", "in": "id", "no": "nb"}.get(code, code or "en"))
+        where = f" ({code[3:].upper()})" if code[3:] else ""
+        title = QLocale.languageToString(locale.language()) + where
+        Switch(
+            menu, title, session.preferences, "species_language", "" if code == ENGLISH else code
+        )
 
 
 def _help(window: QWidget, status: StatusBar, menus: list[QMenu]) -> QMenu:

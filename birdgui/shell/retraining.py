@@ -100,7 +100,9 @@ class RetrainPanel(QFrame):
         self.job.updated.connect(self._plot)
         self.job.ended.connect(self._ended)
         self._words.addWidget(JobProgress(self.job, counts=False), 0, Qt.AlignmentFlag.AlignLeft)
-        self.heading.setText(f"Training a model for {target}. You can go on reviewing.")
+        self.heading.setText(
+            f"Training a model for {self._session.target_title}. You can go on reviewing."
+        )
         self.loss.losses.clear()
         self.outcome.clear()
         for widget in (self.outcome, self.loss, self.compare, self.dismiss):

@@ -104,10 +104,12 @@ class MainWindow(QMainWindow):
         self.jobs.post(garbage.collect_everything)
 
     def _open(self, find: Callable[[Progress], Path], more: Sequence[Path]) -> None:
+        language = self.preferences.species_language
+
         def work(progress: Progress) -> Opened:
             project = open_folder(find(progress))
             try:
-                return load(project)
+                return load(project, language)
             except BaseException:
                 project.close()
                 raise

@@ -37,6 +37,7 @@ if TYPE_CHECKING:
     from birdgui.pages.grid.page import GridPage
     from birdgui.pages.models.page import ModelsPage
     from birdgui.pages.results.page import ResultsPage
+    from birdgui.pages.species.page import SpeciesPage
 
 RESCAN_AFTER_SECONDS = 300
 REVIEW_HINT = "Space plays · B, N or U labels and moves on · drag to draw a box · ? lists all keys"
@@ -100,6 +101,8 @@ class Workspace(QWidget):
         self.export_button.clicked.connect(self.export)
         self.retrain_button.clicked.connect(lambda: self.retraining.start())
         self.retraining.state_changed.connect(self._show_retrain_state)
+        self.review.species.naming_wanted.connect(self.name_species)
+        self.targets.finished.connect(lambda: self.show_page(self._page))
         self.review.relink_wanted.connect(self.relink)
         self.review.problems_wanted.connect(self.show_problems)
         self.review.folder_wanted.connect(self.add_recordings)
@@ -127,6 +130,15 @@ class Workspace(QWidget):
         return page
 
     @cached_property
+    def species(self) -> "SpeciesPage":
+        from birdgui.pages.species.page import SpeciesPage
+
+        page = SpeciesPage(self.session)
+        page.naming_wanted.connect(self.name_species)
+        page.sites_wanted.connect(self.edit_sites)
+        return page
+
+    @cached_property
     def models(self) -> "ModelsPage":
         from birdgui.pages.models.page import ModelsPage
 
@@ -144,6 +156,8 @@ class Workspace(QWidget):
                 return self.review
             case Page.GRID:
                 return self.grid
+            case Page.SPECIES:
+                return self.species
             case Page.MODELS:
                 return self.models
             case Page.RESULTS:
@@ -171,6 +185,11 @@ class Workspace(QWidget):
         self._open(dialog := ImportDialog(self.session, self))
         if paths:
             dialog.choose(paths)
+
+    def name_species(self) -> None:
+        from birdgui.dialogs.naming import NamingDialog
+
+        self._open(NamingDialog(self.session, self))
 
     def relink(self) -> None:
         from birdgui.dialogs.relink import RelinkDialog

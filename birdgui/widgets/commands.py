@@ -10,6 +10,9 @@ from PySide6.QtWidgets import QMenu
 from birdgui.preferences import Preferences
 from birdgui.widgets.messages import button_text
 
+# A property of numbered commands, so that the sheet of keys has one line for them: "keys|meaning".
+ONE_OF_MANY = "one_of_many"
+
 
 def command(
     menu: QMenu,
@@ -44,7 +47,11 @@ class Switch(QAction):
         menu.addAction(self)
 
     def _store(self, checked: bool) -> None:
-        setattr(self._preferences, self._name, self._value if checked else False)
+        setattr(
+            self._preferences,
+            self._name,
+            self._value if checked or self._value is not True else False,
+        )
 
     def _follow(self, name: str) -> None:
         if name == self._name:

@@ -1,8 +1,11 @@
 """Numbers, times and labels as the window writes them."""
 
 from birdcore.project.label import Label
+from birdcore.review.species import suggested
+from birdgui.session.session import Session
 from birdgui.widgets.theme import colours
 
+LEAST_NAMED = 0.25
 LABEL_MARKS = {Label.PRESENT: "✓", Label.ABSENT: "✕", Label.UNSURE: "?", Label.NONE: ""}
 LABEL_KEYS = {Label.PRESENT: "B", Label.ABSENT: "N", Label.UNSURE: "U"}
 
@@ -32,3 +35,12 @@ def time_left(seconds: float | None) -> str:
         return f"{max(1, round(seconds))} s left"
     hours, minutes = divmod(round(seconds / 60), 60)
     return f"{hours} h {minutes} min left" if hours else f"{minutes} min left"
+
+
+def likeliest_species(session: Session, row: int) -> str:
+    """For a list of clips. Unexpected species are left to the clip's own panel."""
+    if session.blind or session.index.awaits_blind_review(row):
+        return ""
+    usual = [one for one in suggested(session.index, row) if not one.unexpected]
+    best = max(usual, key=lambda one: one.probability, default=None)
+    return session.title_of(best.name) if best and best.probability >= LEAST_NAMED else ""

@@ -10,7 +10,10 @@ from birdcore.project.project import Project
 from birdcore.project.scores import RecordingScores
 
 __all__ = ["made_up_project", "new_recording", "scored_recording", "unit_embeddings"]
-DISPOSABLE = {"counters", "sqlite_sequence", "scores", "embeddings", "problems", "memos"}
+DISPOSABLE = {
+    *("counters", "sqlite_sequence", "scores", "embeddings", "problems", "memos"),
+    *("named_parts", "classifiers", "lost_parts"),
+}
 
 
 def scored_recording(project, name, probabilities, embeddings=None, **fields):

@@ -44,3 +44,8 @@ def checksum(blob: bytes) -> int:
     SQLite itself does not notice when the last page of a long value is overwritten.
     """
     return int(np.frombuffer(blob, "<u4", len(blob) // 4).sum(dtype=np.int64))
+
+
+def expand_ranges(firsts: np.ndarray, counts: np.ndarray) -> np.ndarray:
+    """The ranges `first .. first + count`, one after another."""
+    return np.repeat(firsts - (np.cumsum(counts) - counts), counts) + np.arange(counts.sum())

@@ -11,6 +11,7 @@ from birdcore.project.storage.migration import format_version
 
 _OVERWRITTEN = (
     "SELECT 1 FROM scores WHERE checksum != checksum(probabilities) UNION ALL "
+    "SELECT 1 FROM named_parts WHERE checksum != checksum(entries) UNION ALL "
     "SELECT 1 FROM embeddings WHERE checksum != checksum(vectors) LIMIT 1"
 )
 

@@ -11,11 +11,22 @@ DATABASE = "project.sqlite"
 MODELS = "models"
 CACHE = "cache"
 BACKUPS = "backups"
+EMBEDDINGS = "embeddings"
 INBOX = "inbox"
 CREATION_LOCK = ".lock"
 USE_LOCK = ".in-use"
 LAST_CHANGE = ".last-change"
-OWN_NAMES = (DATABASE, MODELS, CACHE, BACKUPS, INBOX, CREATION_LOCK, USE_LOCK, LAST_CHANGE)
+OWN_NAMES = (
+    DATABASE,
+    MODELS,
+    CACHE,
+    BACKUPS,
+    EMBEDDINGS,
+    INBOX,
+    CREATION_LOCK,
+    USE_LOCK,
+    LAST_CHANGE,
+)
 
 
 def is_project(folder: Path) -> bool:

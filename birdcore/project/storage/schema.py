@@ -107,6 +107,23 @@ _SECOND_FORMAT = (
     "CREATE TABLE memos (id INTEGER PRIMARY KEY, key TEXT NOT NULL UNIQUE, value TEXT NOT NULL)",
     f"INSERT INTO memos (key, value) SELECT key, value FROM settings WHERE {_MEMOS}",
     f"DELETE FROM settings WHERE {_MEMOS}",
+    # A target that is a species is named by its key.
+    "ALTER TABLE targets ADD COLUMN common TEXT NOT NULL DEFAULT ''",
+    "ALTER TABLE targets ADD COLUMN is_bird INTEGER NOT NULL DEFAULT 0",
+    # What has been named here. `place` is among the species model's logits.
+    """CREATE TABLE sounds (
+        id INTEGER PRIMARY KEY, name TEXT NOT NULL UNIQUE COLLATE NOCASE, common TEXT NOT NULL,
+        is_bird INTEGER NOT NULL, place INTEGER)""",
+    "CREATE TABLE classifiers (id INTEGER PRIMARY KEY, description TEXT NOT NULL UNIQUE)",
+    # `position` is in the file of embeddings. Those that are damaged there are in `lost_parts`.
+    f"""CREATE TABLE named_parts (
+        id INTEGER PRIMARY KEY AUTOINCREMENT, {_RECORDING}, part INTEGER NOT NULL,
+        position INTEGER NOT NULL, windows INTEGER NOT NULL,
+        classifier_id INTEGER NOT NULL REFERENCES classifiers, checksum INTEGER NOT NULL,
+        entries BLOB NOT NULL, UNIQUE (recording_id, part))""",
+    """CREATE INDEX named_parts_place
+        ON named_parts (position, windows, recording_id, part, classifier_id)""",
+    "CREATE TABLE lost_parts (position INTEGER PRIMARY KEY)",
 )
 
 # The format version of a database is the number of these that it has been through.
@@ -118,6 +135,7 @@ JOURNALLED_TABLES = (
     "roots",
     "sites",
     "recordings",
+    "sounds",
     "targets",
     "models",
     "actions",
@@ -130,4 +148,4 @@ JOURNALLED_TABLES = (
     "draws",
     "sampled_clips",
 )
-WATCHED_TABLES = (*JOURNALLED_TABLES, "scores", "problems")
+WATCHED_TABLES = (*JOURNALLED_TABLES, "scores", "named_parts", "problems")

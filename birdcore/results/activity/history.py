@@ -6,7 +6,7 @@ import numpy as np
 
 from birdcore.formats.csv_writer import text_output, write_csv
 from birdcore.results.activity.sun import as_date
-from birdcore.results.activity.tallies import Activity, position_of
+from birdcore.results.activity.tallies import Activity
 from birdcore.results.empty import NO_CLIPS, NO_TIMES, NothingToShow
 
 
@@ -31,7 +31,7 @@ def save_detection_history(activity: Activity, doubtful: np.ndarray, path: Path)
         [
             site.name,
             *found,
-            *(position_of(site) or ("NA", "NA")),
+            *(site.position or ("NA", "NA")),
             *(round(effort, 5) for effort in hours),
             *dates,
         ]

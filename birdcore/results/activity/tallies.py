@@ -87,7 +87,7 @@ class Activity:
         known = known[np.argsort(self._site_rows[known], kind="stable")]
         starts = self._site_rows[known].searchsorted(np.arange(1, len(self.sites)))
         for site, rows in zip(self.sites.values(), np.split(known, starts), strict=False):
-            if position := position_of(site):
+            if position := site.position:
                 hours[rows] = sun.hours_since_sunrise(self.utc[rows], *position)
         cells = np.nan_to_num(hours + HOURS_BEFORE_SUNRISE).astype(np.int64)
         return self._tally(~np.isnan(hours), (24,), cells)
@@ -100,7 +100,7 @@ class Activity:
     def sun_hours(self) -> tuple[np.ndarray, np.ndarray] | None:
         """Sunrise and sunset by the clock on each of `days`; None if no one answer fits."""
         sites = [self.sites[one] for one in np.unique(self.site_ids[self._timed]).tolist()]
-        positions = [position for site in sites if (position := position_of(site))]
+        positions = [position for site in sites if (position := site.position)]
         zones = {site.zone for site in sites}
         if len(zones) != 1 or len(positions) < len(sites):
             return None
@@ -156,9 +156,3 @@ class Activity:
         )
         detections = np.bincount(cell[found], minlength=size).reshape(shape)
         return Tally(cell, detections, hours, detected_hours)
-
-
-def position_of(site: Site) -> tuple[float, float] | None:
-    if site.latitude is None or site.longitude is None:
-        return None
-    return site.latitude, site.longitude

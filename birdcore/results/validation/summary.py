@@ -34,6 +34,7 @@ class Estimates:
     waiting: int  # sampled, and without a label
     answered: int
     unsure: int
+    title: str = ""  # a species' common name
     skipped: int = 0  # passed over by the review of the sample
     known: int = 0  # training clips, which count as themselves
     silent: int = 0  # clips without sound, which no share is about
@@ -47,7 +48,7 @@ class Estimates:
     @property
     def sound(self) -> str:
         """The target, to follow "clips with"."""
-        return "a bird" if self.target == BIRD else self.target
+        return "a bird" if self.target == BIRD else self.title or self.target
 
     @property
     def precision_and_recall(self) -> tuple[Interval | None, Interval | None]:
@@ -138,6 +139,7 @@ def summarise(
     *,
     target: str,
     threshold: float,
+    title: str = "",
     stale: int = 0,
     silent: int = 0,
     margins: Sequence[float] = MARGINS,
@@ -152,6 +154,7 @@ def summarise(
         waiting=len(validation.waiting),
         answered=len(validation.answered),
         unsure=len(validation.unsure),
+        title=title,
         skipped=validation.skipped,
         known=len(validation.known),
         silent=silent,

@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from functools import cache, partial
 
 from birdcore.formats import history, records
@@ -14,6 +14,7 @@ from birdcore.project.annotations.boxes import Box
 from birdcore.project.annotations.suggestions import Suggestion
 from birdcore.project.label import Label, Verdict
 from birdcore.project.recording import Recording
+from birdcore.project.targets import BIRD, Targets
 from birdcore.workflows.import_options import ImportOptions
 from birdcore.workflows.importing.claims import GRAZE, ROUNDING, Claimant, Claims, Span, locate
 
@@ -31,7 +32,7 @@ class Placing:
         self,
         recordings: Mapping[AudioName, Recording],
         options: ImportOptions,
-        targets: Iterable[str],
+        targets: Targets,
     ) -> None:
         self.boxes: list[Box] = []
         self.suggestions: list[Suggestion] = []
@@ -41,7 +42,8 @@ class Placing:
         self.meanings: dict[str, Meaning | None] = {}
         self._recordings = recordings
         self._options = options
-        self._targets = {name.casefold(): name for name in targets}
+        self._find_target = cache(targets.find)
+        self._new_targets: dict[str, str] = {}
         self._claimant = cache(self._look_up_claimant)
         self._meaning = cache(self._look_up_meaning)
         self._history: list[Verdict] = []
@@ -129,13 +131,17 @@ class Placing:
 
     def _look_up_claimant(self, target: str, annotator: str) -> Claimant:
         name = " ".join((target or self._options.target).split())
-        name = self._targets.setdefault(name.casefold(), name)
+        found = self._find_target(name)
+        name = found.name if found else self._new_targets.setdefault(name.casefold(), name)
         return Claimant(name, annotator or self._options.annotator)
 
     def _look_up_meaning(
         self, text: str, target: str, default: Callable[[str, str], Meaning | None]
     ) -> Meaning | None:
-        meaning = self._options.meanings.get(text) or default(text, target)
+        named = target != BIRD and (found := self._find_target(text)) and found.name == target
+        meaning = self._options.meanings.get(text) or (
+            Meaning.PRESENT if named else default(text, target)
+        )
         self.meanings.setdefault(text, meaning)
         return meaning
 

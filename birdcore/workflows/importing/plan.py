@@ -95,7 +95,7 @@ def plan_import(
     found, misses = match_names(
         known, files, options.recordings, progress, with_unmarked=options.fully_checked
     )
-    placing = Placing(found, options, project.targets.names())
+    placing = Placing(found, options, project.targets)
     for file in files:
         progress.check()
         placing.add(file, progress)

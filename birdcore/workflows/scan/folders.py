@@ -176,6 +176,7 @@ class _Scan:
                 # It may have been edited between the places that the fingerprint samples.
                 forget_recording(self._project, self._project.recordings.get(old.id))
                 self._project.scores.forget(old.id)
+                self._project.named.forget(old.id)
             return
         if path in self._listed:
             self._batch.cleared.append((path, None))

@@ -8,7 +8,7 @@ import pickle
 import subprocess
 import sys
 import uuid
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, suppress
 from itertools import count
 from typing import IO, Any, Self
@@ -97,14 +97,17 @@ def serve() -> None:
         _send(error, outcomes)
 
 
-def score_job(model: Model, job: PartBatch) -> list[Scored]:
+def run_job(kind: Callable[[Any], Any], model: object, job: PartBatch) -> list:
     tuned_for_clips()  # and left so: each of a worker's threads runs a job
-    with ScoringWorker(model) as worker:
+    with kind(model) as worker:
         return worker(job)
 
 
 @contextmanager
-def cluster_pool(address: str, model: Model) -> Iterator[Pool[PartBatch, list[Scored]]]:
+def cluster_pool(
+    address: str, kind: Callable[[Any], Any], model: object
+) -> Iterator[Pool[PartBatch, list]]:
+    """`kind` makes a worker from the model."""
     try:
         import distributed
     except ImportError as error:
@@ -120,7 +123,7 @@ def cluster_pool(address: str, model: Model) -> Iterator[Pool[PartBatch, list[Sc
         shared_model = client.submit(_same, model, key=f"model-{uuid.uuid4()}")
 
         def submit(job: PartBatch) -> Any:
-            return client.submit(score_job, shared_model, _Opaque(job), pure=False)
+            return client.submit(run_job, kind, shared_model, _Opaque(job), pure=False)
 
         try:
             yield Pool(submit, _ThreadCount(client))
@@ -134,7 +137,7 @@ def cluster_pool(address: str, model: Model) -> Iterator[Pool[PartBatch, list[Sc
             ) from error
 
 
-def _same(model: Model) -> Model:
+def _same(model: object) -> object:
     return model
 
 

@@ -23,6 +23,7 @@ from birdcore.workflows.score.worker import (
     Part,
     PartBatch,
     Scored,
+    ScoringWorker,
     into_jobs,
     joined,
 )
@@ -70,16 +71,9 @@ def score_paths(
 ) -> Iterator[FileScores]:
     """Score files, and the recordings under folders, in order. `rate` is for files without one."""
     progress = progress or Progress()
-    files: dict[Path, None] = {}
-    closed: dict[str, str] = {}
-    for path in map(Path, paths):
-        found = map(Path, find_recordings(path, closed.__setitem__)) if path.is_dir() else [path]
-        files.update(dict.fromkeys(found))
+    parts, given, closed = loose_parts(paths, rate, absolute=bool(scheduler))
     for folder, reason in closed.items():
         yield FileScores(Path(folder), 0, np.empty((0, 2), np.int64), np.empty(0), reason)
-    # Workers on a cluster have another working folder.
-    given = {path.absolute() if scheduler else path: path for path in files}
-    parts = [part for path in given for part in _guessed_parts(path, rate)]
     total = sum(part.clips for part in parts)
     for part, scored in _run(parts, lambda: total, model, None, workers, scheduler, progress):
         yield FileScores(
@@ -90,6 +84,22 @@ def score_paths(
             str(scored.error or scored.damage or PARTLY_SILENT * scored.partly_silent),
             tuple(scored.repairs),
         )
+
+
+def loose_parts(
+    paths: Iterable[str | PathLike[str]], rate: int | None, *, absolute: bool
+) -> tuple[list[Part], dict[Path, Path], dict[str, str]]:
+    """The work; each of its paths as it was given; and why any folder could not be read.
+
+    Workers on a cluster have another working folder, so they need `absolute` paths.
+    """
+    files: dict[Path, None] = {}
+    closed: dict[str, str] = {}
+    for path in map(Path, paths):
+        found = map(Path, find_recordings(path, closed.__setitem__)) if path.is_dir() else [path]
+        files.update(dict.fromkeys(found))
+    given = {path.absolute() if absolute else path: path for path in files}
+    return [part for path in given for part in _guessed_parts(path, rate)], given, closed
 
 
 def _guessed_parts(path: Path, rate: int | None) -> list[Part]:
@@ -167,7 +177,7 @@ def _run(
     progress.report(STAGE, 0, total())
     opening: AbstractContextManager[Pool[PartBatch, list[Scored]]]
     if scheduler:
-        opening, clips_a_job = cluster_pool(scheduler, model), _CLIPS_A_CLUSTER_JOB
+        opening, clips_a_job = cluster_pool(scheduler, ScoringWorker, model), _CLIPS_A_CLUSTER_JOB
     else:
         opening = local_pool(model, cache, workers or default_workers(), total())
         clips_a_job = _CLIPS_A_JOB

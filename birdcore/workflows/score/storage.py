@@ -71,7 +71,7 @@ def store_scores(
     project: Project, model_id: int, outcomes: list[tuple[Part, Scored]]
 ) -> list[Recording]:
     """Returns the recordings that were scored; the others are listed as problems."""
-    stored, scores, problems, missing = [], [], [], []
+    stored, scores, problems, failed = [], [], [], []
     for part, scored in outcomes:
         recording = part.recording
         assert recording
@@ -84,19 +84,21 @@ def store_scores(
                 problems.append(Problem(part.path, ProblemKind.SILENT, PARTLY_SILENT))
             if scored.damage:
                 problems.append(Problem(part.path, ProblemKind.UNREADABLE, scored.damage))
-            continue
-        kind = ProblemKind.UNREADABLE
-        if isinstance(scored.error, UnavailableAudio):
-            kind = ProblemKind.MISSING
-            missing.append(recording.id)
-        elif isinstance(scored.error, ChangedAudio):
-            kind = ProblemKind.CHANGED
-        problems.append(Problem(part.path, kind, str(scored.error)))
+        else:
+            failed.append((recording, scored.error))
     if outcomes:
         with project.database.write(durable=False):
             project.scores.put(model_id, scores)
             project.problems.clear((one.path for one in stored), ProblemKind.UNREADABLE)
             project.problems.add(problems)
-            if missing:
-                project.recordings.set_state(missing, State.MISSING)
+            for recording, error in failed:
+                note_failure(project, recording, error)
     return stored
+
+
+def note_failure(project: Project, recording: Recording, error: Exception) -> None:
+    kind = ProblemKind.CHANGED if isinstance(error, ChangedAudio) else ProblemKind.UNREADABLE
+    if isinstance(error, UnavailableAudio):
+        kind = ProblemKind.MISSING
+        project.recordings.set_state([recording.id], State.MISSING)
+    project.problems.add([Problem(recording.path, kind, str(error))])

@@ -85,14 +85,37 @@ def joined(parts: list[Scored]) -> Scored:
     return whole
 
 
-class ScoringWorker:
+class PartReader:
     """Keeps its last file open: the next part is often of the same one."""
 
+    _audio: Audio | None = None
+
+    def _open(self, part: Part) -> Audio:
+        if self._audio is None or self._audio.path != part.path:
+            self.close()
+            if part.recording:
+                self._audio = open_recording(part.recording)
+            else:
+                self._audio = open_audio(part.path, rate_hint=part.rate_hint)
+        return self._audio
+
+    def close(self) -> None:
+        if self._audio:
+            self._audio.close()
+            self._audio = None
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+
+class ScoringWorker(PartReader):
     def __init__(self, model: Model, cache: FeatureCache | None = None) -> None:
         self._scorer = Scorer(model)
         self._settings = model.features
         self._cache = cache
-        self._audio: Audio | None = None
 
     def __call__(self, job: PartBatch) -> list[Scored]:
         return [self._attempt(part) for part in job]
@@ -154,23 +177,3 @@ class ScoringWorker:
                 dead = audio.is_dead(samples)
                 scored.partly_silent |= dead
                 yield None if dead else model_input(samples, audio.rate, self._settings)
-
-    def _open(self, part: Part) -> Audio:
-        if self._audio is None or self._audio.path != part.path:
-            self.close()
-            if part.recording:
-                self._audio = open_recording(part.recording)
-            else:
-                self._audio = open_audio(part.path, rate_hint=part.rate_hint)
-        return self._audio
-
-    def close(self) -> None:
-        if self._audio:
-            self._audio.close()
-            self._audio = None
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *exception: object) -> None:
-        self.close()

@@ -1,6 +1,6 @@
 """Everything that is drawn for one clip."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import TYPE_CHECKING
 
@@ -9,10 +9,11 @@ import numpy as np
 from birdcore.features.display import DisplaySettings, Spectrogram, fine_picture, model_picture
 from birdcore.features.model_input import model_input
 from birdcore.features.settings import DEFAULT
+from birdcore.logits import sigmoid
 from birdcore.project.annotations.boxes import Box
 from birdcore.project.annotations.suggestions import Suggestion
 from birdcore.project.project import Project
-from birdcore.project.recording import Clip
+from birdcore.project.recording import Clip, Recording
 from birdcore.workflows.recording_audio import open_recording
 
 if TYPE_CHECKING:
@@ -22,6 +23,7 @@ CONTEXT_SECONDS = 2
 FINE_ROWS, FINE_COLUMNS = 256, 1200
 THUMBNAIL_ROWS, THUMBNAIL_COLUMNS = 96, 270
 VIEWS_KEPT = 16
+_CURVE_STEPS = 100
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,6 +61,18 @@ def thumbnail(clip: Clip, settings: DisplaySettings) -> np.ndarray:
     ).levels
 
 
+def picture_of(recording: Recording, box: Box, settings: DisplaySettings) -> np.ndarray:
+    """A box's time and band, like `thumbnail`."""
+    with open_recording(recording) as audio:
+        end = max(box.end, box.start + 0.2)
+        samples = audio.read(round(box.start * audio.rate), round(end * audio.rate))
+    if box.low_hz is not None and box.high_hz is not None and box.high_hz > box.low_hz + 100:
+        settings = replace(settings, low_hz=round(box.low_hz), high_hz=round(box.high_hz))
+    return fine_picture(
+        samples, recording.rate, settings, rows=THUMBNAIL_ROWS, columns=THUMBNAIL_COLUMNS
+    ).levels
+
+
 def regions_near(project: Project, clip: Clip, *, only_by: str | None = None) -> Regions:
     """The boxes and suggestions in a clip's view; for blind review, one annotator's boxes."""
     start, end = (sample / clip.rate for sample in with_context(clip))
@@ -81,13 +95,23 @@ class ClipViewer:
         self.view = lru_cache(maxsize=VIEWS_KEPT)(self._view)
 
     def _view(
-        self, clip: Clip, settings: DisplaySettings, model_id: int | None, as_model: bool
+        self,
+        clip: Clip,
+        settings: DisplaySettings,
+        model_id: int | None,
+        as_model: bool,
+        species: str = "",
     ) -> ClipView:
-        """`model_id` is a stamp. With `as_model`, the picture is what that model is given."""
+        """`model_id` is a stamp. With `as_model`, the picture is what that model is given.
+
+        `species` names the target if its scores come from the species model's windows.
+        """
         start, stop = with_context(clip)
         samples = read_stretch(clip, start, stop)
         features, detection = DEFAULT, None
-        if model_id is not None:
+        if species:
+            detection = self._species_detection(clip, species)
+        elif model_id is not None:
             scorer = self._scorer(model_id)
             features = scorer.model.features
             own = samples[clip.start - start : clip.end - start]
@@ -99,6 +123,20 @@ class ClipViewer:
                 samples, clip.rate, settings, rows=FINE_ROWS, columns=FINE_COLUMNS
             )
         return ClipView(clip, start / clip.rate, stop / clip.rate, picture, detection)
+
+    def _species_detection(self, clip: Clip, species: str) -> "Detection | None":
+        from birdcore.detection.scorer import Detection
+
+        project = self._project
+        found, model = project.named.of_clip(clip), project.sounds.model()
+        if found is None or model is None:
+            return None
+        (starts, rows), known = found, project.sounds.known()
+        place = known.places[known.ids[species.casefold()]]
+        scores = sigmoid(model.logits(rows.values, [place])[:, 0]) * (rows.scale > 0)
+        moments = np.linspace(clip.start_seconds, clip.end_seconds, _CURVE_STEPS, endpoint=False)
+        curve = scores[np.maximum(starts.searchsorted(moments, "right") - 1, 0)]
+        return Detection(float(scores.max()), curve, np.zeros(0, np.int8))
 
     def _load_scorer(self, model_id: int) -> "Scorer":
         from birdcore.detection.scorer import Scorer

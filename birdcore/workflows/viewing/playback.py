@@ -34,7 +34,7 @@ def audible(
     samples[: len(fade)] *= fade
     samples[len(samples) - len(fade) :] *= fade[::-1]
     if band:
-        samples = _band_pass(samples, clip.rate, *band)
+        samples = band_pass(samples, clip.rate, *band)
     samples = soxr.resample(samples, clip.rate * speed, output_rate)
     peak = float(np.abs(samples).max(initial=0))
     if automatic_gain and peak > 0:
@@ -48,7 +48,7 @@ def audible(
     return _as_int16(samples / max(1.0, peak))
 
 
-def _band_pass(samples: np.ndarray, rate: int, low_hz: float, high_hz: float) -> np.ndarray:
+def band_pass(samples: np.ndarray, rate: int, low_hz: float, high_hz: float) -> np.ndarray:
     hz = np.fft.rfftfreq(len(samples), 1 / rate)
     corners = [low_hz - _BAND_EDGE_HZ, low_hz, high_hz, high_hz + _BAND_EDGE_HZ]
     kept = np.fft.rfft(samples) * np.interp(hz, corners, [0, 1, 1, 0])

@@ -12,6 +12,7 @@ from birdgui.pages.grid.thumbnails import Thumbnails
 from birdgui.pages.grid.tile import Tile, TileFace
 from birdgui.session.page import Page
 from birdgui.session.session import Session
+from birdgui.widgets.wording import likeliest_species
 
 COLUMNS_FOR_TILES = {12: 4, 24: 6, 36: 6, 48: 8}
 
@@ -124,6 +125,7 @@ class Board(QWidget):
             current=self.first_place + offset == session.cursor.position,
             selected=clip.id in self.selected,
             accepted=bool(session.index.accepted[row]) and not session.blind,
+            species=likeliest_species(session, int(row)),
         )
 
     def _click(self, offset: int, modifiers: Qt.KeyboardModifier) -> None:

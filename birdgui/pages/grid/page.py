@@ -20,6 +20,7 @@ from birdcore.review.queues import count_left
 from birdcore.wording import counted
 from birdgui.pages.grid.board import COLUMNS_FOR_TILES, Board
 from birdgui.pages.grid.commands import GridCommands
+from birdgui.pages.grid.example import Example
 from birdgui.session.session import Session
 from birdgui.widgets.messages import plain_label
 from birdgui.widgets.pickers import QueuePicker
@@ -44,6 +45,7 @@ class GridPage(QWidget):
         self.menu_actions = commands.menu.actions()
         self.queues = QueuePicker(session)
         self.queues.setFixedWidth(330)
+        self.example = Example(session)
         self.sizes = QComboBox()
         self.sizes.setAccessibleName("Clips on a page")
         self.sizes.setFocusPolicy(Qt.FocusPolicy.TabFocus)
@@ -68,6 +70,7 @@ class GridPage(QWidget):
             (session.clip_changed, self.board.follow_cursor),
             (session.labels_changed, self._show_labels),
             (session.scores_changed, self.board.redraw),
+            (session.species_changed, self.board.redraw),
             (session.models_changed, self.board.redraw),
             (session.blind_changed, self.board.redraw),
         ):
@@ -97,6 +100,7 @@ class GridPage(QWidget):
         buttons[commands.next].setText("Next ›")
         top, bottom = QHBoxLayout(), QHBoxLayout()
         top.addWidget(self.queues)
+        top.addWidget(self.example)
         top.addWidget(self.count, 1)
         for widget in (self.sizes, buttons[commands.previous], self.place, buttons[commands.next]):
             top.addWidget(widget)
@@ -121,6 +125,7 @@ class GridPage(QWidget):
         self.sizes.setCurrentIndex(self.sizes.findData(self.board.page_size))
         self.empty.setText(EMPTY_QUEUE if len(session.index) else NO_CLIPS)
         self._stack.setCurrentWidget(self.board if len(session.queue) else self.empty)
+        self.example.show_listing()
         self.board.thumbnails.forget_failures()
         self.board.turn_to_cursor()
         self._show_count()

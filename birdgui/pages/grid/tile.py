@@ -31,6 +31,7 @@ class TileFace:
     current: bool
     selected: bool
     accepted: bool
+    species: str
 
     @property
     def score_text(self) -> str:
@@ -121,6 +122,16 @@ class Tile(QWidget):
             painter.drawText(area, flags, "Cannot read the audio" if face.picture else "")
             return
         painter.drawImage(area, face.picture)
+        if face.species:
+            metrics = painter.fontMetrics()
+            text = metrics.elidedText(
+                face.species, Qt.TextElideMode.ElideRight, int(area.width()) - 12
+            )
+            place = QRectF(0, 0, metrics.horizontalAdvance(text) + 10, metrics.height() + 2)
+            place.moveBottomLeft(area.bottomLeft())
+            painter.fillRect(place, translucent("black", 0.65))
+            painter.setPen(QColor("white"))
+            painter.drawText(place, Qt.AlignmentFlag.AlignCenter, text)
         if self._playhead is not None:
             start, end = face.clip.start_seconds, face.clip.end_seconds
             x = area.left() + area.width() * (self._playhead - start) / (end - start)

@@ -11,9 +11,10 @@ from birdgui.pages.review.box_editor import BoxEditor
 from birdgui.pages.review.plot import ClipPlot
 from birdgui.pages.review.queue_panel import QueuePanel
 from birdgui.pages.review.snapshot import save_image
+from birdgui.pages.review.species_panel import MOST_ROWS, SpeciesPanel
 from birdgui.pages.review.transport import MOST_CONTRAST, SPEEDS, Playback
 from birdgui.session.session import Session
-from birdgui.widgets.commands import command, submenu, switch
+from birdgui.widgets.commands import ONE_OF_MANY, command, submenu, switch
 from birdgui.widgets.theme import set_icon
 from birdgui.widgets.wording import LABEL_KEYS
 
@@ -33,15 +34,22 @@ class ReviewCommands:
         boxes: BoxEditor,
         queue_panel: QueuePanel,
         annotations: Annotations,
+        species: SpeciesPanel,
     ) -> None:
         self._session, self._preferences, self._page = session, session.preferences, page
         self._plot, self._playback, self._boxes = plot, playback, boxes
         self._queue_panel, self._annotations = queue_panel, annotations
-        self.menus = [self._review(), self._sound(), self._picture(), self._box_menu()]
+        self.menus = [
+            self._review(),
+            self._species(species),
+            self._sound(),
+            self._picture(),
+            self._box_menu(),
+        ]
 
     def judge(self, label: Label) -> None:
         """Label the clip and move on. If the label cannot be saved, the clip stays."""
-        session, cursor = self._session, self._session.cursor
+        session = self._session
         if session.clip_id is None:
             return
         self._annotations.save()
@@ -51,9 +59,7 @@ class ReviewCommands:
             session.jobs.failed.emit("The label was not saved", error)
             return
         if label != Label.NONE:
-            if not cursor.visiting and not cursor.upcoming(1):
-                session.say("That was the last clip of this queue. Press Q to choose another.")
-            cursor.step(1)
+            session.move_on(label)
 
     def wander(self, clips: int) -> None:
         """To a neighbour in the recording, whether or not it is in the queue."""
@@ -90,6 +96,24 @@ class ReviewCommands:
         self.similar = command(menu, "Find similar", self._boxes.find_similar, "F")
         command(menu, "Tag the clip or box", self._annotations.type_tag, "T")
         command(menu, "Write a note", self._annotations.note.setFocus, "O")
+        return menu
+
+    def _species(self, panel: SpeciesPanel) -> QMenu:
+        menu, confirming = QMenu("Spec&ies", self._page), self._session.confirming
+        for verb, label, shift in (
+            ("Confirm", Label.PRESENT, ""),
+            ("Reject", Label.ABSENT, "Shift+"),
+        ):
+            inner = submenu(menu, verb)
+            for digit in range(1, MOST_ROWS + 1):
+                judge = partial(panel.judge, digit - 1, label)
+                item = command(inner, f"{verb} species {digit}", judge, f"{shift}{digit}")
+                item.setProperty(ONE_OF_MANY, f"{shift}1 to 9|{verb} that species" * (digit == 1))
+        command(menu, "Add or correct a species", panel.field.setFocus, "C")
+        command(menu, "And no others", panel.close_list, "E")
+        menu.addSeparator()
+        command(menu, "Next species to confirm", partial(confirming.step, 1), "Ctrl+Right")
+        command(menu, "Previous species to confirm", partial(confirming.step, -1), "Ctrl+Left")
         return menu
 
     def _sound(self) -> QMenu:

@@ -21,6 +21,7 @@ class Request(NamedTuple):
     model_id: int | None
     as_model: bool
     only_by: str | None
+    species: str
 
 
 class ClipLoader(QObject):
@@ -63,16 +64,18 @@ class ClipLoader(QObject):
     def _request_for(self, clip: Clip) -> Request:
         """The curve is by the model that gave the score beside it."""
         session, index = self._session, self._session.index
+        stamp = int(index.model_id[index.rows(clip.id)])
         return Request(
             clip,
             display_settings(session.preferences),
-            int(index.model_id[index.rows(clip.id)]) or index.active_model_id or None,
+            stamp if index.from_species_model else stamp or index.active_model_id or None,
             session.preferences.model_view,
             session.annotator if session.blind else None,
+            session.target if index.from_species_model else "",
         )
 
     def _make(self, request: Request) -> tuple[ClipView, Regions]:
-        view = self._viewer.view(request.clip, request.settings, request.model_id, request.as_model)
+        view = self._viewer.view(*request[:4], request.species)
         return view, regions_near(self._session.project, request.clip, only_by=request.only_by)
 
     def _deliver(self, made: tuple[ClipView, Regions]) -> None:

@@ -26,19 +26,31 @@ from birdgui.pages.review.axes import AXIS_WIDTH, COLOUR_BAR_WIDTH
 from birdgui.pages.review.box_editor import BoxEditor
 from birdgui.pages.review.commands import ReviewCommands
 from birdgui.pages.review.loader import ClipLoader
-from birdgui.pages.review.notice import WHY_EMPTY, Notice
 from birdgui.pages.review.overview import Overview
 from birdgui.pages.review.plot import ClipPlot
+from birdgui.pages.review.question import QuestionStrip
 from birdgui.pages.review.queue_panel import QueuePanel
+from birdgui.pages.review.regions import Lane
+from birdgui.pages.review.species_panel import SpeciesPanel
 from birdgui.pages.review.transport import Playback, Transport
 from birdgui.pages.review.verdict import VerdictPanel
 from birdgui.session.page import Page
 from birdgui.session.session import Session
 from birdgui.widgets.messages import plain_label, tooltip
+from birdgui.widgets.notice import Notice
 from birdgui.widgets.theme import styled
 from birdgui.widgets.wording import position
 
-QUEUE_WIDTH = 356
+QUEUE_WIDTH = 372
+LEAST_DRAWN = 0.1
+WHY_EMPTY: dict[str, str] = {
+    Order.UNCERTAIN: "This queue holds scored clips that have no label yet.",
+    Order.LIKELY: "This queue holds scored clips that have no label yet.",
+    Order.RANDOM: "Every clip has a label.",
+    Order.DISAGREE: "The model agrees with every label so far.",
+    Order.UNSURE: "No clip is marked unsure.",
+    Order.CONFLICTS: "No two annotators differ on a clip.",
+}
 
 
 class ReviewPage(QWidget):
@@ -54,6 +66,8 @@ class ReviewPage(QWidget):
         self.boxes = BoxEditor(session, self.plot)
         self.queue_panel = QueuePanel(session)
         self.annotations = Annotations(session, self.boxes)
+        self.species = SpeciesPanel(session)
+        self.question = QuestionStrip(session)
         self.commands = commands = ReviewCommands(
             session,
             self,
@@ -62,9 +76,12 @@ class ReviewPage(QWidget):
             boxes=self.boxes,
             queue_panel=self.queue_panel,
             annotations=self.annotations,
+            species=self.species,
         )
         self.annotations.add_box_buttons(commands.box_buttons)
-        self.verdict = VerdictPanel(session, commands.verdicts, commands.similar, self.annotations)
+        self.verdict = VerdictPanel(
+            session, commands.verdicts, commands.similar, self.species, self.annotations
+        )
         self.transport = Transport(session, commands.transport)
         self.overview = Overview(session)
         self.notice = Notice()
@@ -74,6 +91,8 @@ class ReviewPage(QWidget):
         self._lay_out()
         self.setFocusProxy(self.queue_panel.table)
         self.annotations.finished.connect(self.setFocus)
+        self.species.field.finished.connect(self.setFocus)
+        self.species.changed.connect(self._draw_species)
         self.queue_panel.finished.connect(self.setFocus)
         self.plot.area.sought.connect(self.playback.play_from)
         self._loader.loaded.connect(self._draw)
@@ -104,6 +123,7 @@ class ReviewPage(QWidget):
         rows = QVBoxLayout(centre)
         rows.setContentsMargins(8, 8, 8, 8)
         rows.setSpacing(4)
+        rows.addWidget(self.question)
         rows.addLayout(caption)
         rows.addWidget(self.overview)
         rows.addWidget(self._stage, 1)
@@ -152,6 +172,7 @@ class ReviewPage(QWidget):
         self.plot.show_clip(view, regions)
         self.boxes.follow_project()
         self._show_curve()
+        self._draw_species()
         if view.detection:
             self.verdict.show_fresh_score(view.clip.id, view.detection.probability)
         self._stage.setCurrentWidget(self.plot)
@@ -162,10 +183,25 @@ class ReviewPage(QWidget):
         session, view = self.session, self.plot.view
         if view is None or not session.index.contains(view.clip.id):
             return
-        reason = "" if view.detection else "Shown once this target has a model"
+        reason = "" if view.detection else "Shown once a model has scored this clip"
         if session.hides_score(view.clip.id):
             reason = "Hidden while blind"
         self.plot.show_curve(session.index.threshold, hidden_because=reason)
+
+    def _draw_species(self) -> None:
+        session, view, about = self.session, self.plot.view, self.session.summary.species_model
+        lanes = []
+        if about and view and view.clip.id == session.clip_id:
+            seconds = about.window_seconds
+            lanes = [
+                Lane(
+                    f"{digit}  {session.title_of(one.name)}",
+                    [(n * seconds, (n + 1) * seconds) for n in one.windows],
+                )
+                for digit, one in enumerate(self.species.listed, 1)
+                if one.windows and (one.probability >= LEAST_DRAWN or one.name == session.target)
+            ]
+        self.plot.area.layer.show_lanes(lanes)
 
     def _explain_delay(self) -> None:
         self.notice.say("", "Reading the recording…")

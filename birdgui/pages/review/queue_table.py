@@ -17,15 +17,18 @@ from birdcore.review.orders import Order
 from birdgui.session.session import Session
 from birdgui.widgets.messages import tooltip
 from birdgui.widgets.theme import colours, events, styled
-from birdgui.widgets.wording import label_colour, marked_title, position
+from birdgui.widgets.wording import label_colour, likeliest_species, marked_title, position
 
-COLUMNS: dict[SortKey, str] = {
+COLUMNS: dict[SortKey | None, str] = {
     "time": "Clip",
     "site": "Site",
     "probability": "Prob.",
+    None: "Species",
     "label": "Label",
 }
-WIDEST_TEXTS = ("28 May 00:00:00", "Marshland", "(0.00) ", "(✓ Present)")
+WIDEST_TEXTS = ("28 May 00:00:00", "Marshland", "(0.00) ", "Warbler", "(✓ Present)")
+SPECIES_COLUMN = 3
+ROOM_FOR_ALL = 480
 ROWS_AHEAD = 3
 PADDING = 7
 Index = QModelIndex | QPersistentModelIndex
@@ -100,6 +103,7 @@ class QueueTableModel(QAbstractTableModel):
             Cell(name, theme.faint if index.missing[row] else theme.text),
             Cell(site.name if site else "", theme.muted),
             probability,
+            Cell(likeliest_species(session, int(row)), theme.text),
             Cell(
                 marked_title(label, session.target, index.accepted[row] and not session.blind),
                 label_colour(label),
@@ -130,6 +134,7 @@ class QueueTable(QTableView):
         self.pressed.connect(lambda cell: session.cursor.go_to_position(cell.row()))
         session.queue_changed.connect(self._reset)
         session.clip_changed.connect(self._follow)
+        session.species_changed.connect(self._share_out_width)
         for signal in (
             session.labels_changed,
             session.summary_changed,
@@ -163,12 +168,13 @@ class QueueTable(QTableView):
                 for (left, width), (text, colour) in zip(
                     columns, self.clips.cells(row), strict=True
                 ):
-                    if text:
+                    if text and width > 0:
                         painter.setPen(QColor(colour))
                         painter.drawText(left, top + baseline, elided(text, middle, width))
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
+        self._share_out_width()
         self._follow()
 
     def _reset(self) -> None:
@@ -179,9 +185,14 @@ class QueueTable(QTableView):
         self._follow()
 
     def _share_out_width(self) -> None:
-        """The spare width goes to sites, or to file names where those stand in for times."""
+        """Spare width goes to species, or sites, or file names where those stand in for times."""
         header, mode = self.horizontalHeader(), QHeaderView.ResizeMode
         spare = 0 if np.isnan(self._session.index.local).any() else 1
+        named = self._session.summary.species_model is not None
+        self.setColumnHidden(SPECIES_COLUMN, not named)
+        # The site is in the panel on the right, and the list has no room for both.
+        self.setColumnHidden(1, named and self.width() < ROOM_FOR_ALL)
+        spare = SPECIES_COLUMN if named else spare
         for column, widest in enumerate(WIDEST_TEXTS):
             header.setSectionResizeMode(column, mode.Stretch if column == spare else mode.Fixed)
             if column != spare:
@@ -207,7 +218,9 @@ class QueueTable(QTableView):
         """One way, then the other, then back to the queue's own order."""
         session, key = self._session, list(COLUMNS)[column]
         listing = session.cursor.listing
-        if listing.name == Order.VALIDATION:
+        if key is None:
+            session.say("To list one species, make it the target (Ctrl+T).")
+        elif listing.name == Order.VALIDATION:
             session.say("A validation sample is reviewed in its own random order.")
         elif session.blind and key in ("probability", "label"):
             session.say("That order would give away what blind mode hides.")

@@ -1,7 +1,8 @@
 """What is drawn over the spectrogram: dimmed context, people's boxes and machines' suggestions."""
 
+from collections.abc import Callable
 from dataclasses import replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import pyqtgraph as pg
 from PySide6.QtCore import QPointF, QRectF, Qt
@@ -14,12 +15,20 @@ from birdgui.widgets.theme import translucent
 
 # These lie on the colour map, so they are the same in both themes.
 BOX, SELECTED, SUGGESTION = "#5ff0e0", "#ffffff", "#ffd166"
+SPECIES = "#c4e7ff"
 INK, VEIL = "#0c1116", "#39404a"
 GRIP_PIXELS = 6
 CAPTION_PIXELS = 220
 
 Edge = Qt.Edge
 ALL_EDGES = Edge.LeftEdge | Edge.RightEdge | Edge.TopEdge | Edge.BottomEdge
+
+
+class Lane(NamedTuple):
+    """A species, and the seconds in which it is heard."""
+
+    caption: str
+    stretches: list[tuple[int, int]]
 
 
 class RegionLayer(pg.GraphicsObject):
@@ -29,12 +38,18 @@ class RegionLayer(pg.GraphicsObject):
         super().__init__()
         self.view: ClipView | None = None
         self.regions = Regions([], [])
+        self.lanes: list[Lane] = []
         self.selected: Box | None = None  # as it is now, which may be in mid-drag
 
     def show_clip(self, view: ClipView, regions: Regions) -> None:
         if view is not self.view or regions != self.regions:
             self.prepareGeometryChange()
             self.view, self.regions = view, regions
+            self.update()
+
+    def show_lanes(self, lanes: list[Lane]) -> None:
+        if lanes != self.lanes:
+            self.lanes = lanes
             self.update()
 
     def rect_of(self, region: Box | Suggestion) -> QRectF:
@@ -109,6 +124,8 @@ class RegionLayer(pg.GraphicsObject):
         ):
             context = to_pixels(QRectF(start, 0, end - start, 1))
             painter.fillRect(context, translucent(VEIL, 0.55))
+        for place, lane in enumerate(self.lanes):
+            _draw_lane(painter, lane, place, visible, to_pixels)
         for one in self.regions.suggestions:
             confidence = "" if one.confidence is None else f" {one.confidence:.2f}"
             caption = f"{one.source or 'Suggestion'}: {one.text}{confidence}"
@@ -132,6 +149,32 @@ class RegionLayer(pg.GraphicsObject):
                 ):
                     painter.fillRect(QRectF(corner.x() - 3, corner.y() - 3, 6, 6), colour)
             _caption(painter, rect, visible, box.tag, QColor(INK), colour)
+
+
+def _draw_lane(
+    painter: QPainter,
+    lane: Lane,
+    place: int,
+    visible: QRectF,
+    to_pixels: Callable[[QRectF], QRectF],
+) -> None:
+    metrics, joined = painter.fontMetrics(), list(lane.stretches[:1])
+    for start, end in lane.stretches[1:]:
+        joined[-1:] = (
+            [(joined[-1][0], end)] if start == joined[-1][1] else [joined[-1], (start, end)]
+        )
+    for start, end in joined:
+        bar = to_pixels(QRectF(start, 0, end - start, 1)).intersected(visible).adjusted(1, 0, -1, 0)
+        if bar.width() > 0:
+            bar.setTop(visible.top() + 2 + place * (metrics.height() + 4))
+            bar.setHeight(metrics.height() + 2)
+            painter.fillRect(bar, translucent(INK, 0.72))
+            painter.fillRect(bar.adjusted(0, bar.height() - 2, 0, 0), QColor(SPECIES))
+            painter.setPen(QColor(SPECIES))
+            text = metrics.elidedText(
+                lane.caption, Qt.TextElideMode.ElideRight, int(bar.width()) - 8
+            )
+            painter.drawText(bar.adjusted(5, 0, 0, -2), Qt.AlignmentFlag.AlignVCenter, text)
 
 
 def _caption(

@@ -23,7 +23,7 @@ from birdgui.widgets.messages import plain_label, tooltip
 from birdgui.widgets.theme import colours, set_icon, styled
 from birdgui.widgets.wording import marked_title
 
-WIDTH = 236
+WIDTH = 284
 DOUBT = 0.15  # a probability this near the threshold is called uncertain
 OPINIONS_SHOWN = 4
 CENTRE = Qt.AlignmentFlag.AlignHCenter
@@ -70,6 +70,7 @@ class VerdictPanel(QScrollArea):
         session: Session,
         verdicts: Mapping[Label, QAction],
         similar: QAction,
+        species: QWidget,
         annotations: QWidget,
     ) -> None:
         super().__init__()
@@ -87,7 +88,7 @@ class VerdictPanel(QScrollArea):
             for label, action in verdicts.items()
         }
         self.similar = KeyButton(similar, "similar", "muted")
-        self._lay_out(annotations)
+        self._lay_out(species, annotations)
         for signal in (
             session.clip_changed,
             session.labels_changed,
@@ -97,7 +98,7 @@ class VerdictPanel(QScrollArea):
             signal.connect(self._show)
         self._show()
 
-    def _lay_out(self, annotations: QWidget) -> None:
+    def _lay_out(self, species: QWidget, annotations: QWidget) -> None:
         styled(self, "card").setFixedWidth(WIDTH)
         # On a low screen the panel scrolls, instead of pushing the window off the bottom.
         content = QWidget()
@@ -123,6 +124,7 @@ class VerdictPanel(QScrollArea):
             rows.addWidget(button)
             rows.addSpacing(2)
         rows.addWidget(self.labelled)
+        rows.addWidget(species)
         rows.addStretch()
         for label in (self.site, self.time, self.time_source):
             rows.addWidget(label)
@@ -164,7 +166,7 @@ class VerdictPanel(QScrollArea):
         if hidden:
             sample = not session.blind or session.cursor.listing.name == Order.VALIDATION
             meaning, model = "Score hidden", "Validation is blind" if sample else "Blind mode is on"
-        elif session.summary.model is None:
+        elif not index.active_model_id:
             meaning, model = "No model for this target yet", "Label a few clips, then Retrain"
         elif math.isnan(probability):
             meaning, model = "" if row is None else "Not scored yet", ""
@@ -176,7 +178,7 @@ class VerdictPanel(QScrollArea):
             meaning = (
                 "Uncertain"
                 if doubtful
-                else f"{session.target[0].upper()}{session.target[1:]} {chance}"
+                else f"{session.target_title[0].upper()}{session.target_title[1:]} {chance}"
             )
             model = f"From an older model: {name}" if stale else f"Model: {name}"
         self.probability.setText("–" if math.isnan(probability) else f"{probability:.2f}")
@@ -195,6 +197,8 @@ class VerdictPanel(QScrollArea):
         waiting = [one for one in labels.waiting() if (one.clip_id, one.target) == key]
         history = [*labels.history(session.target, clip_id=clip.id), *waiting]
         latest = {verdict.annotator: verdict for verdict in history}
+        if not any(one.label != Label.NONE for one in latest.values()):
+            return "Ruled out by another label"
         return "\n".join(
             [
                 f"{marked_title(one.label, session.target)} · "

@@ -24,10 +24,10 @@ def test_a_new_label_replaces_the_old_one_but_both_stay_on_record(project):
 
 
 def test_each_target_has_labels_of_its_own(project):
-    project.targets.add("Tawny  owl")
-    project.labels.add([3], Label.PRESENT, target="tawny owl")
-    assert (project.labels.get(3), project.labels.get(3, "Tawny owl")) == (Label.NONE, 1)
-    with pytest.raises(BirdcoreError, match="It has: bird, Tawny owl"):
+    project.targets.add("Owl  duet")
+    project.labels.add([3], Label.PRESENT, target="owl duet")
+    assert (project.labels.get(3), project.labels.get(3, "Owl duet")) == (Label.NONE, 1)
+    with pytest.raises(BirdcoreError, match="It has: bird, Owl duet"):
         project.labels.get(3, "frog")
 
 

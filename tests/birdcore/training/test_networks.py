@@ -6,9 +6,10 @@ import numpy as np
 import pytest
 
 from birdcore.detection.model import BadModel, shipped_model
-from birdcore.detection.scorer import Scorer, sigmoid
+from birdcore.detection.scorer import Scorer
 from birdcore.features.model_input import model_input, network_input
 from birdcore.features.settings import DEFAULT, REFERENCE
+from birdcore.logits import sigmoid
 from birdcore.training.examples import Examples, write_examples
 from birdcore.training.plan import Plan
 from birdcore.training.scenes.birds import bird_call

@@ -212,7 +212,7 @@ def test_every_key_is_unique_on_its_page_and_is_in_the_sheet_and_the_docs(window
 
 
 def test_review_keys_do_nothing_on_other_pages(window, keys):
-    keys("Ctrl+3", "B", "Ctrl+4", "N")
+    keys("Ctrl+3", "1", "Ctrl+4", "B", "Ctrl+5", "N")
     assert window.workspace.results.isVisible()
     assert not list(window.session.project.labels.history())
 

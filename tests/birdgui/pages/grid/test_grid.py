@@ -9,6 +9,7 @@ from PySide6.QtTest import QTest
 from birdcore.project.label import Label
 from birdcore.project.project import Project
 from birdcore.project.scores import RecordingScores
+from birdcore.review.listing import Listing
 from birdcore.workflows.add import add_folders
 
 CONTROL, SHIFT = Qt.KeyboardModifier.ControlModifier, Qt.KeyboardModifier.ShiftModifier
@@ -162,7 +163,7 @@ def test_find_similar_ranks_into_the_grid_and_enter_opens_a_tile(grid):
 def test_the_page_holds_12_to_48_tiles_and_an_empty_queue_says_what_to_do(grid):
     grid.press(*["-"] * 4)
     assert (len(grid.board.tiles), grid.session.preferences.grid_tiles) == (48, 48)
-    grid.session.show_in_grid([], "Nothing")
+    grid.session.cursor.show(Listing("none", given=np.zeros(0, int), title="Nothing"))
     grid.press()
     grid.press("B", "V", "F", "Space", "Right", "Shift+Right", "X", "Backspace")
     assert grid.page.empty.isVisible() and "Choose another" in grid.page.empty.text()

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QInputDialog
 from birdcore.project.label import Label
 from birdcore.project.project import Project
 from birdcore.workflows.validation import enlarge_sample
-from tests.support.keys import choose, click, menu_item, message_boxes, press
+from tests.support.keys import choose, click, menu_item, message_boxes, press, type_text
 from tests.support.survey import CLIPS
 
 BIRD, NO_BIRD, UNSURE, NONE = Label.PRESENT, Label.ABSENT, Label.UNSURE, Label.NONE
@@ -25,7 +25,7 @@ def test_b_n_and_u_label_and_advance_however_fast_they_come(window, page, settle
     assert stored(session, 4) == [BIRD, NO_BIRD, UNSURE, NONE]
     settle(session)
     assert page.plot.view.clip.id == session.clip_id == session.queue[3]
-    assert page.queue_panel.table.clips.index(0, 3).data() == "✓ Bird"
+    assert page.queue_panel.table.clips.index(0, 4).data() == "✓ Bird"
     assert f"{CLIPS - 3} left" in page.queue_panel.left.text()
 
 
@@ -157,15 +157,16 @@ def test_the_validation_queue_is_always_blind_and_whole(window, page, keys, sett
 
 
 def test_an_own_target_has_its_own_labels_and_words(window, page, keys, monkeypatch):
-    monkeypatch.setattr(QInputDialog, "getText", lambda *_: ("Tawny owl", True))
+    monkeypatch.setattr(QInputDialog, "getText", lambda *_: ("Owl duet", True))
     keys("B", "Home", "Ctrl+N")
     session = window.session
-    assert window.workspace.targets.currentText() == session.target == "Tawny owl"
+    assert window.workspace.targets.text() == session.target == "Owl duet"
     assert page.verdict.meaning.text() == "No model for this target yet"
     assert page.verdict.buttons[NO_BIRD].text().strip() == "Absent"
 
     keys("N")
     assert stored(session, 1) == [NO_BIRD]
-    choose(window.workspace.targets, "bird")
-    keys("Home")
+    keys("Ctrl+T")
+    type_text("bird")
+    keys("Return", "Home")
     assert page.verdict.buttons[BIRD].isChecked()

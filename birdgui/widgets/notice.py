@@ -1,22 +1,12 @@
-"""What stands in the spectrogram's place when there is none: why, and what to do next."""
+"""What stands in a page's middle when there is nothing to show: why, and what to do next."""
 
 from collections.abc import Callable
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QPushButton, QVBoxLayout, QWidget
 
-from birdcore.review.orders import Order
 from birdgui.widgets.messages import plain_label
 from birdgui.widgets.theme import styled
-
-WHY_EMPTY: dict[str, str] = {
-    Order.UNCERTAIN: "This queue holds scored clips that have no label yet.",
-    Order.LIKELY: "This queue holds scored clips that have no label yet.",
-    Order.RANDOM: "Every clip has a label.",
-    Order.DISAGREE: "The model agrees with every label so far.",
-    Order.UNSURE: "No clip is marked unsure.",
-    Order.CONFLICTS: "No two annotators differ on a clip.",
-}
 
 
 class Notice(QWidget):

@@ -1,0 +1,137 @@
+"""What the species model heard in every clip, as NumPy columns."""
+
+from copy import copy
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from birdcore.project.clip_table import ClipTable
+from birdcore.project.errors import DamagedProject
+from birdcore.project.species.embeddings import Measure
+from birdcore.project.species.parts import UNREAD, Places
+from birdcore.project.storage.columns import expand_ranges
+from birdcore.species import windows
+from birdcore.species.windows import CLIPS_A_PART
+
+
+class HeardInClip(NamedTuple):
+    sound_id: int
+    probability: float
+    windows: list[int]  # those of its recording in which it is heard
+
+
+class Heard:
+    """An entry for each clip and sound that scores above the floor. It never changes.
+
+    A clip's entries lie together, the likeliest first.
+    """
+
+    def __init__(self, clips: ClipTable) -> None:
+        self._clips = clips
+        self._last_id = 0
+        self.row = np.zeros(0, np.int32)  # of the clip
+        self.sound_id = np.zeros(0, np.uint16)
+        self.probability = np.zeros(0, np.float32)
+        self._windows = np.zeros(0, np.uint8)
+        self.classifier_id = np.zeros(len(clips), np.int32)  # by clip; 0 if it was not analysed
+        self._first, self._count = np.zeros((2, len(clips)), np.int32)
+        self._about = clips.project.sounds.about()
+
+    def updated(self) -> Self:
+        """With what has been stored since; itself if there is nothing."""
+        project, other = self._clips.project, self
+        with project.database.read():
+            if project.sounds.about() != self._about:
+                other = type(self)(self._clips)
+            if news := list(project.named.since(other._last_id)):
+                other = copy(other)
+                other._take_in(news)
+        return other
+
+    def of_clip(self, row: int, most: int | None = None) -> list[HeardInClip]:
+        first, clips = int(self._first[row]), self._clips
+        if not (self._about and self.classifier_id[row]):
+            return []
+        place = row - clips.rows_of_recording(int(clips.recording_id[row])).start
+        start = int(windows.first_window(place, self._about.window_seconds))
+        return [
+            HeardInClip(
+                int(self.sound_id[entry]),
+                float(self.probability[entry]),
+                [start + bit for bit in range(8) if self._windows[entry] >> bit & 1],
+            )
+            for entry in range(first, first + int(self._count[row]))[:most]
+        ]
+
+    def scores(self, sound_id: int) -> np.ndarray:
+        """By clip: 0 below the floor, and NaN if it was not analysed."""
+        column = np.where(self.classifier_id > 0, np.float32(0), np.float32("nan"))
+        entries = np.flatnonzero(self.sound_id == sound_id)
+        column[self.row[entries]] = self.probability[entries]
+        return column
+
+    def is_current(self) -> np.ndarray:
+        """By clip: whether it was analysed, and by the model that the project now has."""
+        classifiers, about = self._clips.project.named.classifiers(), self._about
+        current = np.zeros(max(classifiers, default=0) + 1, bool)
+        current[[one for one, its in classifiers.items() if about and its.model == about.id]] = True
+        return current[self.classifier_id]
+
+    def _take_in(self, news: list[tuple[int, Places, np.ndarray, np.ndarray]]) -> None:
+        classifier_id = self.classifier_id.copy()
+        columns = [(self.row, self.sound_id, self.probability, self._windows)]
+        replaced = np.zeros(len(classifier_id), bool)
+        for self._last_id, places, counts, entries in news:
+            first_rows, clips = rows_of_parts(self._clips, places)
+            rows = expand_ranges(first_rows, clips)
+            replaced[rows] = True
+            classifier_id[rows] = np.repeat(places.classifier_ids, clips)
+            if not clips.all():
+                entries, counts = entries[np.repeat(clips > 0, counts)], counts * (clips > 0)
+            row = np.repeat(first_rows.astype(np.int32), counts) + entries["clip"]
+            if len(row) and row.max() >= len(classifier_id):
+                raise DamagedProject(self._clips.project.folder, "its species do not fit its clips")
+            classifier_id[row[entries["sound"] == UNREAD]] = 0
+            columns.append((row, entries["sound"], entries["probability"], entries["windows"]))
+        if (self._count[replaced] > 0).any():
+            kept = ~replaced[self.row]
+            columns[0] = tuple(column[kept] for column in columns[0])  # type: ignore[assignment]
+        self.row, self.sound_id, self.probability, self._windows = map(
+            np.concatenate, zip(*columns, strict=True)
+        )
+        starts = np.flatnonzero(np.r_[True, self.row[1:] != self.row[:-1]][: len(self.row)])
+        self._first, self._count = np.zeros((2, len(classifier_id)), np.int32)
+        self._first[self.row[starts]] = starts
+        self._count[self.row[starts]] = np.diff(starts, append=len(self.row))
+        self.classifier_id = classifier_id
+
+
+def rows_of_parts(clips: ClipTable, places: Places) -> tuple[np.ndarray, np.ndarray]:
+    """The row of each part's first clip, and how many it has; none if its recording is not here."""
+    first_rows, counts = clips.spans_of(places.recording_ids)
+    before = places.parts * CLIPS_A_PART
+    return first_rows + before, np.clip(counts - before, 0, CLIPS_A_PART)
+
+
+def clips_of_windows(
+    places: Places, clip_counts: np.ndarray, seconds: int
+) -> tuple[np.ndarray, np.ndarray]:
+    """For each window of these parts: its clip within the part, and its place within the clip."""
+    window = expand_ranges(np.zeros_like(places.windows), places.windows)
+    clip = windows.clip_of_window(window, np.repeat(clip_counts, places.windows), seconds)
+    return clip, window - windows.first_window(clip, seconds)
+
+
+def highest_by_clip(clips: ClipTable, measure: Measure) -> np.ndarray:
+    """The most that one number of a window's embedding reaches in each clip; NaN if it has none."""
+    project, highest = clips.project, np.full(len(clips), np.nan, np.float32)
+    places, about = project.named.places(), project.sounds.about()
+    places = places.only(rows_of_parts(clips, places)[1] > 0)
+    if about and len(places.positions):
+        first_rows, counts = rows_of_parts(clips, places)
+        values = project.named.measure(places, measure)[:, 0]
+        within = expand_ranges(np.zeros_like(counts), counts)
+        starts = np.repeat(places.windows.cumsum() - places.windows, counts)
+        starts += windows.first_window(within, about.window_seconds)
+        highest[expand_ranges(first_rows, counts)] = np.fmax.reduceat(values, starts)
+    return highest

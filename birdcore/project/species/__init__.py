@@ -1,0 +1,1 @@
+"""What a species model has heard in a project."""

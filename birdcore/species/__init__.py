@@ -1,0 +1,1 @@
+"""Names, ranges and the species model. Nothing here needs TensorFlow."""

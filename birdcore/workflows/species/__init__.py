@@ -1,0 +1,1 @@
+"""Naming the species in loose files or in a project, and listing them."""

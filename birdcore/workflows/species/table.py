@@ -1,0 +1,62 @@
+"""The species list as a file, and what its reader must know."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+import numpy as np
+
+from birdcore.formats.csv_writer import save_csv
+from birdcore.project.clips import ClipIndex
+from birdcore.project.project import Project
+from birdcore.wording import counted
+from birdcore.workflows.places import check_destination, explaining_write_errors
+from birdcore.workflows.species.listing import SpeciesAtSite
+
+HEADER = (
+    *("site", "scientific_name", "common_name", "detections", "confirmed"),
+    *("best_probability", "expected", "is_bird"),
+)
+_WORDS = {True: "yes", False: "no", None: ""}
+
+
+def save_species(
+    project: Project, table: Iterable[SpeciesAtSite], path: Path | None, language: str = ""
+) -> None:
+    if path:
+        check_destination(project, path)
+    names = project.sounds.common_names(language)
+    rows = (
+        (
+            *(one.site.name, one.sound.name, names.get(one.sound.name, one.sound.common)),
+            *(one.detections, one.confirmed, round(one.best_probability, 6)),
+            *(_WORDS[one.expected], _WORDS[one.sound.is_bird]),
+        )
+        for one in table
+    )
+    with explaining_write_errors(path):
+        save_csv(path, HEADER, rows)
+
+
+def unplaced_sites(index: ClipIndex) -> list[str]:
+    """The names of those that have clips and no coordinates."""
+    used = set(np.flatnonzero(np.bincount(index.site_id)).tolist())
+    return [s.name for s in index.project.sites.located() if s.id in used and not s.position]
+
+
+def caveats(index: ClipIndex) -> list[str]:
+    project, found = index.project, []
+    if (about := project.sounds.about()) is None:
+        return ["The species have not been named yet, so only people's labels are listed."]
+    if waiting := int((index.has_sound & ~index.heard.is_current()).sum()):
+        found.append(f"Incomplete: {counted(waiting, 'clip')} of {len(index):,} not analysed yet.")
+    if sites := unplaced_sites(index):
+        found.append(
+            f"No coordinates for {', '.join(sites[:3])}{' and others' * (len(sites) > 3)}. Without "
+            "them, birds from the other side of the world cannot be told from local ones."
+        )
+    elif (ranges := project.sounds.ranges()) is None or not ranges.exist():
+        found.append(
+            f"This computer has no range model for {about.name}, so unexpected species cannot be "
+            "flagged. It is in BirdNET's own zip."
+        )
+    return found
