@@ -1,8 +1,11 @@
-"""A folder of labelled clips: `labels.csv`, and `<datasetid>/<itemid>.ogg` for each of its rows."""
+"""A folder of labelled clips: `labels.csv`, and `<datasetid>/<itemid>.ogg` for each of its rows.
+
+`events.csv`, if there is one, has the times of calls.
+"""
 
 import csv
 import zlib
-from collections import Counter
+from collections import Counter, defaultdict
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -13,6 +16,7 @@ from birdcore.training.scenes.sounds import SPEED_SHARES, UNNAMED, Sound, versio
 
 # Of the groups: shipped models are calibrated and judged on these, and not trained on them.
 HELD_OUT_SHARE = 0.1
+_CALL_MARGIN = 0.04  # seconds, so that the briefest call covers whole frames
 
 
 @dataclass(frozen=True)
@@ -22,6 +26,7 @@ class CorpusClip:
     has_bird: bool
     group: str  # the original recording, day, species or speaker
     sound: str
+    calls: tuple[tuple[float, float], ...] = ()  # in seconds, if people have marked them all
 
     def read(self) -> tuple[np.ndarray, int]:
         samples, rate = soundfile.read(self.path, dtype="float32", always_2d=True)
@@ -32,7 +37,18 @@ class CorpusClip:
         return zlib.crc32(f"{self.source}/{self.group}".encode()) % 1000 < share * 1000
 
 
+def _calls(path: Path) -> dict[str, list[tuple[float, float]]]:
+    calls = defaultdict(list)
+    if path.exists():
+        with path.open(encoding="utf-8-sig", newline="") as table:
+            for row in csv.DictReader(table):
+                if row["kind"] in ("bird", "unknown"):
+                    calls[row["itemid"]].append((float(row["start"]), float(row["end"])))
+    return calls
+
+
 def read_corpus(folder: Path) -> list[CorpusClip]:
+    calls = _calls(folder / "events.csv")
     with (folder / "labels.csv").open(encoding="utf-8-sig", newline="") as table:
         return [
             CorpusClip(
@@ -41,6 +57,7 @@ def read_corpus(folder: Path) -> list[CorpusClip]:
                 row["hasbird"] == "1",
                 row["group"],
                 row["sound"],
+                tuple(calls[row["itemid"]]) if row["hasbird"] == "1" else (),
             )
             for row in csv.DictReader(table)
         ]
@@ -60,9 +77,20 @@ def real_sounds(clips: list[CorpusClip]) -> list[Sound]:
     sounds = []
     for clip in clips:
         samples, rate = clip.read()
-        samples = _without_padding(samples)
+        calling = np.zeros(len(samples), bool) if clip.calls else None
+        if calling is None:
+            samples = _without_padding(samples)
+        else:
+            for start, end in clip.calls:
+                calling[
+                    max(round((start - _CALL_MARGIN) * rate), 0) : round(
+                        (end + _CALL_MARGIN) * rate
+                    )
+                ] = True
         # Misstating the rate changes speed and pitch together, without resampling.
-        versions = tuple(version_of(samples, rate * speed) for speed in SPEED_SHARES)
+        versions = tuple(
+            version_of(samples, rate * speed, calling=calling) for speed in SPEED_SHARES
+        )
         kind = kinds.get((clip.source, clip.sound), UNNAMED)
         speech = clip.sound == "speech"
         sounds.append(Sound(versions, clip.has_bird, clip.source, clip.group, kind, speech))

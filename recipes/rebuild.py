@@ -28,10 +28,9 @@ from recipes.judging import auc_by_source, probabilities, with_interval
 from recipes.pretrain import Recipe, polish, pretrain
 
 SYNTHETIC_BIRDS, SYNTHETIC_OTHERS = 10_000, 4000
-
+LABELLED_BY_BIRDNET = "chorusing"  # its licence does not allow shipping what is learnt from that
 CREDITS = {
     "nips4b": "NIPS4B 2013 bird challenge recordings and species labels",
-    "chorusing": "Chorusing outdoor recordings, model-labelled by BirdNET",
     "esc50": "ESC-50 (K. J. Piczak), its CC0 and CC BY clips from Freesound",
     "assorted": "Wikimedia Commons, iNaturalist, Freesound and national park recordists; "
     "model-labelled from the files' names",
@@ -51,7 +50,10 @@ KNOWN_FAILURES = {
 
 
 def _train_default(
-    clips: list[CorpusClip], recipe: Recipe, checkpoints: Path | None, polished: bool
+    clips: list[CorpusClip],
+    recipe: Recipe,
+    checkpoints: Path | None,
+    polished: bool,
 ) -> keras.Model:
     rng = np.random.default_rng(recipe.seed)
     sounds = real_sounds(clips) + made_up_sounds(rng, SYNTHETIC_BIRDS, SYNTHETIC_OTHERS)
@@ -88,7 +90,8 @@ def rebuild(
 ) -> None:
     tf.config.threading.set_intra_op_parallelism_threads(threads)
     tf.config.threading.set_inter_op_parallelism_threads(threads)
-    usable = [c for c in read_corpus(corpus / "train") if c.source not in (leave_out or ())]
+    unused = {*(leave_out or ()), LABELLED_BY_BIRDNET}
+    usable = [clip for clip in read_corpus(corpus / "train") if clip.source not in unused]
     held_out = [clip for clip in usable if clip.in_share(HELD_OUT_SHARE)]
     chance = np.random.default_rng(seed).random
     training = [c for c in usable if not c.in_share(HELD_OUT_SHARE) and chance() < share]

@@ -16,6 +16,7 @@ class Excerpt(NamedTuple):
     power: np.ndarray
     floor: np.ndarray
     speed: float
+    calling: np.ndarray | None
 
 
 class SoundPool:
@@ -46,7 +47,7 @@ class MixedPool:
 def excerpt(sound: Sound, frames: int, rng: Generator, *, salient: bool = True) -> Excerpt:
     """At most `frames`. Where a sound stands out most clearly is where its label likely applies."""
     place = int(_SPEED_EDGES.searchsorted(rng.random())) if len(sound.versions) > 1 else 0
-    (power, floor, salience), speed = sound.versions[place], _SPEEDS[place]
+    (power, floor, salience, calling), speed = sound.versions[place], _SPEEDS[place]
     tempo = rng.lognormal(0, 0.12) * speed ** (-0.7 * rng.random())
     frames = max(1, min(frames, int(len(power) / tempo)))
     latest = max(len(power) - frames * tempo, 0)
@@ -56,7 +57,8 @@ def excerpt(sound: Sound, frames: int, rng: Generator, *, salient: bool = True) 
     else:
         first = rng.random() * latest
     rows = (first + np.arange(frames) * tempo).astype(int)
-    return Excerpt(power.take(rows, axis=0, mode="clip"), floor, speed)
+    calling = None if calling is None else calling.take(rows, mode="clip")
+    return Excerpt(power.take(rows, axis=0, mode="clip"), floor, speed, calling)
 
 
 def looped(rows: np.ndarray, frames: int) -> np.ndarray:

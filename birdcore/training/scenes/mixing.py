@@ -29,6 +29,7 @@ FRAMES_A_STEP = 8
 _PEAK_FRAMES, _PEAK_CELLS = 6, 12
 _TRIMMED_FRAMES = 40
 _AUDIBLE, _INAUDIBLE = 3.0, 0.5  # a sound's power against its background
+_CUT_OFFS_HZ = (3900, 5400, 5700, 6000, 6000, 7600, 8000, 10_000)
 
 
 @dataclass(frozen=True)
@@ -41,6 +42,7 @@ class SceneSettings:
     brief: float = 0.3  # of the buried sounds: cut down to one call
     reverberation: float = 0.35
     crowd: float = 0.25
+    band_limited: float = 0.4  # as by a low sample rate, which may cut off part of the sound
     cleaned: bool = True  # leave out bird clips that look like plain noise
 
 
@@ -64,6 +66,8 @@ class _Placed(NamedTuple):
     end: int
     lifted: bool  # its own background is gone
     altered: bool  # too much to be named
+    cut_off: float  # in Hz; `peaks` and `evidence` are from below it
+    quiet: np.ndarray  # the time steps that people have marked as having no call
 
 
 class Scenes:
@@ -99,10 +103,9 @@ class Scenes:
             # Fresh noise over the clip's own, whose grain could otherwise be learnt by heart.
             level = gain * log_uniform(self._rng, 0.1, 1.5)
             background += surroundings.hiss() * (placed.floor * level)
-        highest_hz = HZ[placed.peaks % len(HZ)].max()
-        scene = surroundings.recorded(power * gain + background, highest_hz, placed.end)
+        scene = surroundings.recorded(power * gain + background, placed.cut_off, placed.end)
 
-        loudest = _by_step(contrast) * gain
+        loudest = _by_step(contrast[:, placed.cut_off >= HZ]) * gain
         surest = placed.evidence.max()
         likely = (placed.evidence >= min(np.sqrt(surest), surest, 25)) | (not bird)
         # A clip's own background may hold more of the bird, so only a lifted one has sure gaps.
@@ -113,15 +116,21 @@ class Scenes:
             np.array(UNNAMED if placed.altered or decibels < 12 else sound.kind, np.int32),
             likely,
             bird & likely & (placed.evidence > NOISE_PEAK) & (loudest > _AUDIBLE),
-            gaps | (not bird),
+            gaps | (placed.quiet & ~likely) | (not bird),
         )
 
     def _placed(self, sound: Sound, buried: bool) -> _Placed:
         rng = self._rng
         brief = buried and self._chance(self._settings.brief)
-        power, floor, speed = excerpt(sound, int(rng.integers(15, 70)) if brief else FRAMES, rng)
+        frames = int(rng.integers(15, 70)) if brief else FRAMES
+        power, floor, speed, calling = excerpt(sound, frames, rng)
         clarity, length = clarity_of(power, floor), len(power)
-        by_cell = evidence_of(clarity)
+        by_cell, quiet = evidence_of(clarity), np.zeros(FRAMES // FRAMES_A_STEP, bool)
+        if calling is not None and calling.any():
+            by_cell *= calling[:, None]
+            quiet = np.convolve(_by_step(looped(calling, FRAMES)), np.ones(5), "same") == 0
+        cut_off = self._cut_off(by_cell)
+        by_cell[:, cut_off < HZ] = 0
         evidence, start = by_cell.max(axis=1), 0
         rows = np.argsort(evidence)[-_PEAK_FRAMES:]
         cells = np.argpartition(by_cell[rows], -_PEAK_CELLS, axis=None)[-_PEAK_CELLS:]
@@ -139,7 +148,21 @@ class Scenes:
             power, evidence = looped(power, FRAMES), looped(evidence, FRAMES)
         peaks += start * len(HZ)
         altered = brief or not 0.7 < speed < 1.35
-        return _Placed(power, floor, peaks, _by_step(evidence), start + length, lifted, altered)
+        steps, end = _by_step(evidence), start + length
+        return _Placed(
+            power, floor, peaks, steps, end, lifted, altered, cut_off, quiet & (not lifted)
+        )
+
+    def _cut_off(self, evidence: np.ndarray) -> float:
+        """None, as infinity, unless enough of the sound is left below it."""
+        if self._chance(self._settings.band_limited):
+            cut_off, by_band = self._rng.choice(_CUT_OFFS_HZ), evidence.max(axis=0)
+            clearest = by_band.max()
+            if by_band[cut_off >= HZ].max() >= min(
+                clearest / 2, max(2 * NOISE_PEAK, clearest / 300)
+            ):
+                return float(cut_off)
+        return np.inf
 
     def _decibels(self, placed: _Placed, buried: bool) -> float:
         """How far the sound's clearest part rises above its new background."""

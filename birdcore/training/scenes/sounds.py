@@ -29,6 +29,7 @@ class Version(NamedTuple):
     power: np.ndarray  # (frames, bands), with a mean of 1
     floor: np.ndarray  # its own steady background, in each band
     salience: np.ndarray  # summed over the frames so far: it climbs where the sound stands out
+    calling: np.ndarray | None = None  # by frame, where people have marked every call
 
 
 @dataclass(frozen=True)
@@ -59,17 +60,23 @@ def evidence_of(clarity: np.ndarray) -> np.ndarray:
 
 def stands_out(sound: Sound) -> bool:
     """False for what looks like noise here. A bird label on that could only be learnt by heart."""
-    power, floor, _ = sound.versions[0]
+    power, floor, *_ = sound.versions[0]
     return bool(evidence_of(clarity_of(power, floor)).max() > NOISE_PEAK)
 
 
-def version_of(samples: np.ndarray, rate: float, *, noiseless: bool = False) -> Version:
+def version_of(
+    samples: np.ndarray, rate: float, *, noiseless: bool = False, calling: np.ndarray | None = None
+) -> Version:
+    """`calling` is true or false for each sample."""
     power = mel_spectrogram(samples, round(rate), DEFAULT)
     power /= power.mean() + 1e-20
     steady = np.zeros_like(HZ) if noiseless else np.median(power, axis=0)
     floor = steady + steady.mean() * 0.02 + 1e-3
     excess = np.maximum(evidence_of(clarity_of(power, floor)).max(axis=1) - NOISE_PEAK, 0.1)
-    return Version(power, floor, np.cumsum(np.log1p(excess) ** 4))
+    if calling is not None:
+        calling = calling[np.linspace(0, len(samples) - 1, len(power)).astype(int)]
+        excess = np.where(calling, np.maximum(excess, 1), 0.1)
+    return Version(power, floor, np.cumsum(np.log1p(excess) ** 4), calling)
 
 
 def made_up_sounds(rng: Generator, birds: int, others: int) -> list[Sound]:

@@ -14,7 +14,6 @@ from birdcore.training.scenes.synthesis import log_uniform, smooth_noise
 
 FRAMES = 136  # 2.7 s: many short scenes teach more than a few long ones
 _LAG = np.subtract.outer(np.arange(FRAMES), np.arange(FRAMES))
-_CUT_OFFS_HZ = (4000, 5500, 7600, 8000, 8000, 10_000)
 _STOCK = 1000
 
 
@@ -62,15 +61,13 @@ class Surroundings:
         # Echoes arrive in random phase, so the tail is as grainy as noise.
         return power + (tail[_LAG] @ power) * self.hiss()
 
-    def recorded(self, scene: np.ndarray, highest_hz: float, end: int) -> np.ndarray:
+    def recorded(self, scene: np.ndarray, cut_off: float, end: int) -> np.ndarray:
         """A microphone's colour, a sample rate's cut-off, and padding with digital silence."""
         rng = self._rng
         response = self._colour().copy()
         if rng.random() < 0.3:
             response /= 1 + (log_uniform(rng, 100, 600) / HZ) ** 4
-        cut_off = _CUT_OFFS_HZ[rng.integers(len(_CUT_OFFS_HZ))]
-        if rng.random() < 0.3 and cut_off > highest_hz * 1.05:
-            response[cut_off < HZ] *= log_uniform(rng, 1e-8, 1e-3)
+        response[cut_off < HZ] *= log_uniform(rng, 1e-10, 1e-3)
         scene = scene * response
         if rng.random() < 0.08:
             scene[max(end, 40) :] = 0
