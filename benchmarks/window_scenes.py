@@ -11,7 +11,7 @@ import numpy as np
 from PySide6.QtCore import Qt
 
 from benchmarks.window_driver import Driver
-from birdcore.project.label import Label
+from birdcore.project.label import Label, Verdict
 from birdcore.review.filters import ClipFilter
 from birdcore.review.listing import Listing
 from birdcore.review.orders import Order
@@ -147,6 +147,34 @@ def species(driver: Driver, folder: Path, presses: int) -> None:
         "1 s",
     )
     report("Memory", f"{psutil.Process().memory_info().rss / 1e6:.0f} MB", "800 MB")
+    _retrain_species(driver, [line.name for line in page.model.lines[:50]])
+
+
+def _retrain_species(driver: Driver, names: list[str]) -> None:
+    session, panel, rng = (
+        driver.session,
+        driver.window.workspace.retraining,
+        np.random.default_rng(0),
+    )
+    clip_ids = rng.choice(session.index.clip_id, (len(names), 40), replace=False).tolist()
+    session.project.labels.add_verdicts(
+        Verdict(clip_id, Label(place < 15), name)
+        for name, own in zip(names, clip_ids, strict=True)
+        for place, clip_id in enumerate(own)
+    )
+    session.cursor.show(Listing())
+    session.show_page(Page.REVIEW)
+    driver.settle()
+    work = f"{len(names)} species from {40 * len(names):,} labels"
+    retraining = driver.timed(panel.start, lambda: not panel.job)
+    report(f"Retrain {work}", f"{retraining:.1f} s", "5 s")
+    driver.settle()
+    for name in names:  # made-up labels teach nothing, so many of the heads have not won
+        session.project.models.activate("retrained-1", name)
+    rescoring = driver.timed(session.rescore, lambda: not session.scoring.job)
+    report(f"Rescore {len(session.index):,} clips with them", f"{rescoring:.1f} s", "15 s")
+    session.project.labels.add([clip_ids[0][0]], Label.ABSENT)  # new for every species
+    longest_stall(driver, "retraining and rescoring them", panel.start)
 
 
 if __name__ == "__main__":

@@ -47,6 +47,7 @@ class Preferences(QObject):
     loop = Remembered(False)
     automatic_gain = Remembered(True)
     speed = Remembered(1.0)
+    channel = Remembered(0)  # from 1; 0 is whichever suits the clip
 
     species_language = Remembered("")  # the model's own
     grid_tiles = Remembered(24)

@@ -19,7 +19,6 @@ from birdcore.training.examples import Examples, write_examples
 from birdcore.training.fitting import fit
 from birdcore.training.packing import pack
 from birdcore.training.plan import Plan
-from birdcore.training.splits import Placed, hold_out
 from recipes.corpus import CorpusClip, read_corpus
 from recipes.rebuild import rebuild
 
@@ -41,8 +40,6 @@ class Study:
         self.groups = np.array([_recording(clip) for clip in clips])
 
     def tuned(self, target: str, rows: np.ndarray, truth: np.ndarray) -> Model:
-        placed = Placed(self.groups[rows], np.zeros(len(rows), int), truth[rows])
-        rows = rows[hold_out(placed, np.zeros(len(rows), bool))[0]]
         with tempfile.TemporaryDirectory() as name:
             write_examples(Path(name), ((row, self.features[row], truth[row]) for row in rows))
             network = fit(
@@ -114,13 +111,17 @@ def own_target(study: Study, sound: str, repeats: int) -> str:
     return f"| {sound} | {OWN_TARGETS[sound]} | {_mean_over(repeats, trial)[0]:.3f} |"
 
 
-def study_without(sources: tuple[str, ...], corpus: Path, folder: Path) -> Study:
+def base_without(sources: tuple[str, ...], corpus: Path, folder: Path) -> Model:
     base = folder / f"without-{sources[0]}{SUFFIX}"
     if not base.exists():
         folder.mkdir(parents=True, exist_ok=True)
         rebuild(corpus, steps=BASE_STEPS, polished=False, leave_out=list(sources), output=base)
+    return load_model(base)
+
+
+def study_without(sources: tuple[str, ...], corpus: Path, folder: Path) -> Study:
     clips = [clip for clip in read_corpus(corpus / "train") if clip.source in sources]
-    return Study(load_model(base), clips, read_corpus(corpus / "check"))
+    return Study(base_without(sources, corpus, folder), clips, read_corpus(corpus / "check"))
 
 
 def main(corpus: Path, folder: Path, repeats: int = 3, own_repeats: int = 10) -> None:

@@ -1,4 +1,4 @@
-"""The one way that several channels become one, for hearing, drawing and scoring.
+"""The one way that several channels become one, where they are not taken apart.
 
 The channels are averaged. But a channel that would cancel those before it is turned upside
 down first, which is decided afresh every quarter of a second, counted from the file's start.

@@ -1,4 +1,4 @@
-"""Any stretch of any recording, as one channel at its own rate."""
+"""Any stretch of any recording, at its own rate."""
 
 from contextlib import suppress
 from os import PathLike
@@ -7,6 +7,7 @@ from typing import Self
 
 import numpy as np
 
+from birdcore.audio.channels import MOST_APART, clearest
 from birdcore.audio.clips import clip_bounds
 from birdcore.audio.containers import open_source
 from birdcore.audio.errors import UnreadableAudio, disk_errors
@@ -63,6 +64,28 @@ class Audio:
             return samples * np.float32(2**-15)
         return samples
 
+    def read_apart(self, start: int, stop: int) -> np.ndarray:
+        """As (channels, frames), where there are a few; else like `read` with `exact_dtype`."""
+        if not 1 < self.channels <= MOST_APART:
+            return self.read(start, stop, exact_dtype=True)
+        start, stop = max(int(start), 0), min(int(stop), self.frames)
+        if start >= stop:
+            return np.zeros((self.channels, 0), np.float32)
+        return np.ascontiguousarray(self._read(start, stop).T)
+
+    def clearest_channel(self, start: int, stop: int) -> int | None:
+        """From 0. None where the mix will do."""
+        if not 1 < self.channels <= MOST_APART:
+            return None
+        return clearest(self.read_apart(start, stop).astype(np.float32), self.rate)
+
+    def read_channel(self, start: int, stop: int, channel: int | None) -> np.ndarray:
+        """Like `read`, of one channel; of the mix if it is None, or there is no such."""
+        if channel is None or not max(channel, 1) < self.channels <= MOST_APART:
+            return self.read(start, stop)
+        samples = self.read_apart(start, stop)[channel]
+        return samples * np.float32(2**-15) if samples.dtype == np.int16 else samples
+
     def _read(self, start: int, stop: int) -> np.ndarray:
         with disk_errors():
             samples = self._decoder.read(start, stop)
@@ -111,7 +134,7 @@ class Audio:
 
     def is_dead(self, samples: np.ndarray) -> bool:
         """Whether a stretch is all zeros because nothing was listening."""
-        silent = not (samples[:64].any() or samples.any())
+        silent = not (samples[..., :64].any() or samples.any())
         return silent and not isinstance(self.source, TriggeredSource)
 
     def recorded_seconds(self) -> np.ndarray | None:

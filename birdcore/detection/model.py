@@ -1,23 +1,26 @@
-"""A model as one file: a zip of its card, its LiteRT network and its weights. It holds no code."""
+"""A model as one file: a zip of its card, and its network or head or both. It holds no code."""
 
 import hashlib
 import json
+import math
 import zipfile
 import zlib
-from dataclasses import asdict, dataclass, field, fields
+from dataclasses import asdict, dataclass, field, fields, replace
 from functools import cache, cached_property
 from pathlib import Path
 from typing import Any, get_origin
 
 from birdcore.detection.card import ModelCard
+from birdcore.detection.head import Head
 from birdcore.errors import BirdcoreError
 from birdcore.features.settings import FeatureSettings
 from birdcore.files import replacing, resource
 
 SUFFIX = ".birdmodel"
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2  # which adds `head` and `scale`; a model with neither is written in format 1
 MAX_BYTES = 200_000_000
-_PARTS = ("model.json", "network.tflite", "weights.npz")
+_PARTS = ("model.json", "network.tflite", "weights.npz", "head.npy")
+UNSCALED = (1.0, 0.0)
 
 
 class BadModel(BirdcoreError):
@@ -30,6 +33,9 @@ class Model:
     features: FeatureSettings
     network: bytes = field(repr=False)  # a LiteRT flatbuffer, for scoring
     weights: bytes = field(repr=False)  # NumPy arrays, for further training
+    scale: tuple[float, float] = UNSCALED  # the slope and offset that the network's logits get
+    head: Head | None = field(default=None, repr=False)  # a species' model is only this
+    network_gain: float = 1.0  # beside the head, in a model that has both
 
     @property
     def name(self) -> str:
@@ -38,18 +44,33 @@ class Model:
     @cached_property
     def id(self) -> str:
         """Equal for two models exactly when they give the same scores."""
-        return hashlib.sha256(self.features.key.encode() + self.network).hexdigest()[:16]
+        added = json.dumps(self._added()).encode() + self._packed_head if self._added() else b""
+        return hashlib.sha256(self.features.key.encode() + self.network + added).hexdigest()[:16]
+
+    def without_head(self) -> "Model":
+        return replace(self, head=None, network_gain=1.0)
+
+    def _added(self) -> dict[str, Any]:
+        if self.scale == UNSCALED and self.head is None:
+            return {}
+        return {"scale": self.scale, "network_gain": self.network_gain}
+
+    @cached_property
+    def _packed_head(self) -> bytes:
+        return self.head.packed() if self.head else b""
 
     def save(self, path: Path) -> None:
         header = {
-            "format": FORMAT_VERSION,
+            "format": FORMAT_VERSION if self._added() else 1,
             "id": self.id,
             "features": self.features.stated(),
             "card": asdict(self.card),
+            **self._added(),
         }
         text = json.dumps(header, indent=1, default=sorted).encode()
         with replacing(path) as scratch, zipfile.ZipFile(scratch, "w") as archive:
-            for part, content in zip(_PARTS, (text, self.network, self.weights), strict=True):
+            contents = text, self.network, self.weights, *filter(None, [self._packed_head])
+            for part, content in zip(_PARTS, contents, strict=False):
                 archive.writestr(zipfile.ZipInfo(part), content, zipfile.ZIP_DEFLATED)
 
 
@@ -57,17 +78,22 @@ def load_model(path: Path | str) -> Model:
     path = Path(path)
     try:
         with zipfile.ZipFile(path) as archive:
-            if sum(archive.getinfo(part).file_size for part in _PARTS) > MAX_BYTES:
+            parts = _PARTS if _PARTS[-1] in archive.namelist() else _PARTS[:-1]
+            if sum(archive.getinfo(part).file_size for part in parts) > MAX_BYTES:
                 raise BadModel(f"{path.name} is over the {MAX_BYTES // 10**6} MB limit on models.")
-            text, network, weights = (archive.read(part) for part in _PARTS)
+            text, network, weights, *head = map(archive.read, parts)
         header = json.loads(text)
         unknown = set(header["features"]) - {one.name for one in fields(FeatureSettings)}
         if header["format"] > FORMAT_VERSION or unknown:
             raise BadModel(f"{path.name} was made by a newer BirdGUI. Update to use it.")
+        slope, offset = map(float, header.get("scale", UNSCALED))
         model = Model(
-            _card(header["card"]), FeatureSettings(**header["features"]), network, weights
+            *(_card(header["card"]), FeatureSettings(**header["features"]), network, weights),
+            scale=(slope, offset),
+            head=Head.unpacked(*head) if head else None,
+            network_gain=float(header.get("network_gain", 1)),
         )
-        if model.id != header["id"]:
+        if model.id != header["id"] or not math.isfinite(slope + offset + model.network_gain):
             raise ValueError("the checksum differs")
     except OSError as error:
         raise BadModel(f"Cannot read {path}: {error.strerror or error}.") from error
@@ -76,6 +102,7 @@ def load_model(path: Path | str) -> Model:
         zlib.error,
         EOFError,
         KeyError,
+        MemoryError,
         RuntimeError,
         TypeError,
         ValueError,

@@ -1,6 +1,6 @@
 """Runs a model under LiteRT."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from ai_edge_litert.interpreter import Interpreter
@@ -31,6 +31,8 @@ class Scorer:
 
     def __init__(self, model: Model) -> None:
         self.model = model
+        if not model.network:
+            raise BadModel(f"Model {model.name} works only in a project whose species are named.")
         try:
             self._interpreter = Interpreter(model_content=model.network, num_threads=1)
             signature = self._interpreter.get_signature_runner()
@@ -45,7 +47,11 @@ class Scorer:
         self._shape: tuple[int, ...] = ()
 
     def score(self, features: np.ndarray) -> Detection:
-        """Score a clip's `model_input`."""
+        """Score a clip's `model_input`. A bird on any of its channels counts."""
+        if features.ndim == 3:
+            apart = [self.score(channel) for channel in features]
+            best = max(apart, key=lambda one: one.probability)
+            return replace(best, curve=np.max([one.curve for one in apart], axis=0))
         windows = network_input(features, self.model.features, self._frames)
         results = [self._run(window[None]) for window in windows]
         logit, curve, embedding = max(results, key=lambda result: result[0].item())
@@ -56,9 +62,9 @@ class Scorer:
         direction = np.zeros(EMBEDDING_SIZE, np.float32)
         direction[: embedding.size] = embedding[0]
         direction *= 127 / max(float(np.sqrt(direction @ direction)), 1e-9)
-        return Detection(
-            sigmoid(logit).item(), sigmoid(curve.ravel()), direction.round().astype(np.int8)
-        )
+        slope, offset = self.model.scale
+        probability, curve = (sigmoid(one.ravel() * slope + offset) for one in (logit, curve))
+        return Detection(probability.item(), curve, direction.round().astype(np.int8))
 
     def _run(self, window: np.ndarray) -> list[np.ndarray]:
         try:

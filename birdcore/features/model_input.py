@@ -9,10 +9,12 @@ SILENCE = float(np.log(RELATIVE_FLOOR))
 
 
 def model_input(samples: np.ndarray, rate: int, settings: FeatureSettings) -> np.ndarray:
-    """The clip's log-mel as float16 (frames, bands).
+    """The clip's log-mel as float16 (frames, bands); for samples in rows, one such for each.
 
     Fresh and cached features are rounded alike, so they give the same score.
     """
+    if samples.ndim == 2:
+        return np.stack([model_input(channel, rate, settings) for channel in samples])
     return log_mel(samples, rate, settings).astype(np.float16)
 
 
@@ -23,6 +25,13 @@ def band_medians(features: np.ndarray) -> np.ndarray:
     sounding = frames[frames[:, frames.shape[1] // 2 :].max(axis=1) > SILENCE + 1]
     ordered = np.sort((sounding if len(sounding) else frames).T)
     return ordered[:, ordered.shape[1] // 2]
+
+
+def liveliest(features: np.ndarray) -> np.ndarray:
+    """Of a `model_input` with channels, the one that rises most above its background."""
+    if features.ndim == 2:
+        return features
+    return max(features, key=lambda one: np.percentile(with_foreground(one)[..., 0], 99.9))
 
 
 def with_foreground(features: np.ndarray) -> np.ndarray:

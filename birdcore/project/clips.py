@@ -12,11 +12,13 @@ from birdcore.project.errors import DamagedProject
 from birdcore.project.expected import Expected
 from birdcore.project.heard import Heard, highest_by_clip
 from birdcore.project.label import Label, Verdict
-from birdcore.project.models import EARLIER_SPECIES_MODEL, SPECIES_MODEL
+from birdcore.project.models import SPECIES_MODEL, StoredModel
 from birdcore.project.project import Project
+from birdcore.project.species.embeddings import head_measure
 from birdcore.project.species.parts import FLOOR
 from birdcore.project.storage.columns import expand_ranges
 from birdcore.project.targets import BIRD
+from birdcore.species.evidence import bird_probability
 
 
 class IndexChanges(NamedTuple):
@@ -45,6 +47,8 @@ class ClipIndex(ClipTable):
     accepted: np.ndarray  # the label is the model's verdict, agreed to in bulk
     in_validation: np.ndarray
     _sound_id: int  # if its scores come from the species model, else 0
+    _model: StoredModel | None
+    _stored: tuple[np.ndarray, np.ndarray]
     _seen: dict[str, int]  # the revisions that the columns are from
 
     def __init__(self, project: Project, target: str = BIRD, *, exact: bool = True) -> None:
@@ -141,12 +145,14 @@ class ClipIndex(ClipTable):
                 self._expected = None
             if named and self._heard:
                 self._heard = self._heard.updated()
-            rescored = named if self._sound_id else changed("scores")
+            rescored = (
+                named if self._sound_id else changed("scores") or (named and self.target == BIRD)
+            )
             if changed("sampled_clips"):
                 self._load_validation()
             changes = IndexChanges(
                 labels=changed("actions") and self._load_labels(),
-                scores=(rescored or retargeted) and self._load_scores(),
+                scores=(rescored or retargeted) and self._load_scores(afresh=named or retargeted),
                 species=named,
                 models=changed("targets", "models", "sounds"),
                 validation=changed("sampled_clips"),
@@ -162,14 +168,14 @@ class ClipIndex(ClipTable):
         seen, self._seen = self._seen, self.project.revisions()
         if seen.get("sounds") != self._seen.get("sounds"):
             self._expected = None
-        self._sound_id = -1
+        self._sound_id, self._model = -1, None
         if self._heard:
             self._heard = self._heard.updated()
         self.label = np.full(len(self), Label.NONE, np.int8)
         self.accepted = np.zeros(len(self), bool)
         self._last_action = 0
         self._load_target()
-        self._load_scores()
+        self._load_scores(afresh=True)
         self._load_labels()
         self._load_validation()
 
@@ -178,13 +184,15 @@ class ClipIndex(ClipTable):
         target, known = self.project.targets.get(self.target), self.project.sounds.known()
         self.known_sounds = known
         self.threshold, self.title, self._is_bird = target.threshold, target.title, target.is_bird
+        model = self.project.models.get(target.model_id) if target.model_id else None
         sound_id = known.ids.get(self.target.casefold(), 0)
-        sound_id *= target.model_id is None and sound_id in known.places
-        self.active_model_id = SPECIES_MODEL if sound_id else target.model_id or 0
-        if moved := sound_id != self._sound_id:
+        sound_id *= model.network_id is None if model else sound_id in known.places
+        self.active_model_id = model.id if model else SPECIES_MODEL if sound_id else 0
+        moved = sound_id != self._sound_id or model != self._model
+        if sound_id != self._sound_id:
             self._sound_id, self._last_score = sound_id, 0
-            self.probability = np.full(len(self), np.nan, np.float32)
-            self.model_id = np.zeros(len(self), np.int32)
+            self._stored = np.full(len(self), np.nan, np.float32), np.zeros(len(self), np.int32)
+        self._model = model
         return moved
 
     @property
@@ -192,24 +200,51 @@ class ClipIndex(ClipTable):
         return self._sound_id > 0
 
     def _load_species_scores(self) -> None:
-        project, heard, about = self.project, self.heard, self.project.sounds.about()
-        classifiers = project.named.classifiers()
-        stamps = np.zeros(max(classifiers, default=0) + 1, np.int32)
-        for number, classifier in classifiers.items():
-            current = about is not None and classifier.model == about.id
-            stamps[number] = SPECIES_MODEL if current else EARLIER_SPECIES_MODEL
-        probability, self.model_id = heard.scores(self._sound_id), stamps[heard.classifier_id]
-        if self._exact and (model := project.sounds.model()):
-            place = [project.sounds.known().places[self._sound_id]]
-            logits = highest_by_clip(self, lambda rows: model.logits(rows.values, place))
+        project, model = self.project, self._model
+        probability, self.model_id = (
+            self.heard.scores(self._sound_id),
+            self.heard.stamps(self.target),
+        )
+        if self._sound_id not in self.known_sounds.places:  # only a head has listened for it
+            probability[self.model_id < 0], self.model_id[self.model_id < 0] = np.nan, 0
+        if self._exact and (
+            head := model.head() if model else project.sounds.own_head(self.target)
+        ):
+            logits = highest_by_clip(self, head_measure(head))
             faint = (probability == 0) & (self.model_id == self.active_model_id) & ~np.isnan(logits)
             probability[faint] = np.minimum(sigmoid(logits[faint]), FLOOR)
         self.probability = probability
 
-    def _load_scores(self) -> bool:
+    def _add_species_evidence(self) -> None:
+        model, heard = self._model, self.heard
+        lift = None
+        if model and model.embedder:
+            stamps = heard.stamps(BIRD)
+            ready = (stamps == model.id) | (stamps == 0)
+            lift = np.where(stamps == model.id, heard.bird_head, np.float32("nan"))
+            self.model_id = np.where(
+                ready & (self.model_id == model.network_id), model.id, self.model_id
+            )
+        gain = model.network_gain if model else 1
+        self.probability = bird_probability(self.probability, heard.likeliest_bird, lift, gain)
+
+    def _load_scores(self, *, afresh: bool) -> bool:
         if self._sound_id:
             self._load_species_scores()
             return True
+        if not (self._load_network_scores() or afresh):
+            return False
+        self.probability, self.model_id = self._stored
+        if self.target == BIRD and self.project.sounds.about():
+            self._add_species_evidence()
+        return True
+
+    @property
+    def network_scores(self) -> tuple[np.ndarray, np.ndarray]:
+        """Probabilities and stamps from a network alone, before what the species model adds."""
+        return self._stored
+
+    def _load_network_scores(self) -> bool:
         stored = self.project.scores.since(self._last_score, self.target)
         if not len(stored.counts):
             return False
@@ -222,10 +257,10 @@ class ClipIndex(ClipTable):
             scores = scores[np.repeat(listed, stored.counts)]
         stamps = np.repeat(stored.model_ids.astype(np.int32), counts)
         stamps[np.isnan(scores)] = 0
-        probability, model_id = self.probability.copy(), self.model_id.copy()
+        probability, model_id = (column.copy() for column in self._stored)
         probability[rows], model_id[rows] = scores, stamps
         probability[self._dead], model_id[self._dead] = np.nan, 0  # format 1 scored these
-        self.probability, self.model_id, self._last_score = probability, model_id, stored.last_id
+        self._stored, self._last_score = (probability, model_id), stored.last_id
         return True
 
     def _load_labels(self) -> bool:

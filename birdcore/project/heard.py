@@ -7,8 +7,9 @@ import numpy as np
 
 from birdcore.project.clip_table import ClipTable
 from birdcore.project.errors import DamagedProject
-from birdcore.project.species.embeddings import Measure
-from birdcore.project.species.parts import UNREAD, Places
+from birdcore.project.models import EARLIER_SPECIES_MODEL, SPECIES_MODEL
+from birdcore.project.species.embeddings import Embeddings, Measure
+from birdcore.project.species.parts import BIRD_HEAD, UNREAD, Places
 from birdcore.project.storage.columns import expand_ranges
 from birdcore.species import windows
 from birdcore.species.windows import CLIPS_A_PART
@@ -34,6 +35,8 @@ class Heard:
         self.probability = np.zeros(0, np.float32)
         self._windows = np.zeros(0, np.uint8)
         self.classifier_id = np.zeros(len(clips), np.int32)  # by clip; 0 if it was not analysed
+        self.bird_head = np.full(len(clips), np.nan, np.float32)  # see `BIRD_HEAD`
+        self.likeliest_bird = np.full(len(clips), np.nan, np.float32)  # NaN if not analysed
         self._first, self._count = np.zeros((2, len(clips)), np.int32)
         self._about = clips.project.sounds.about()
 
@@ -70,6 +73,16 @@ class Heard:
         column[self.row[entries]] = self.probability[entries]
         return column
 
+    def stamps(self, target: str) -> np.ndarray:
+        """By clip: the stamp of the head that gave a target's scores, or of the species model."""
+        classifiers, about = self._clips.project.named.classifiers(), self._about
+        stamps = np.zeros(max(classifiers, default=0) + 1, np.int32)
+        for number, classifier in classifiers.items():
+            current = about is not None and classifier.model == about.id
+            own = SPECIES_MODEL if current else EARLIER_SPECIES_MODEL
+            stamps[number] = classifier.heads.get(target, own)
+        return stamps[self.classifier_id]
+
     def is_current(self) -> np.ndarray:
         """By clip: whether it was analysed, and by the model that the project now has."""
         classifiers, about = self._clips.project.named.classifiers(), self._about
@@ -78,13 +91,14 @@ class Heard:
         return current[self.classifier_id]
 
     def _take_in(self, news: list[tuple[int, Places, np.ndarray, np.ndarray]]) -> None:
-        classifier_id = self.classifier_id.copy()
+        classifier_id, bird_head = self.classifier_id.copy(), self.bird_head.copy()
+        likeliest, is_bird = self.likeliest_bird.copy(), self._clips.project.sounds.known().is_bird
         columns = [(self.row, self.sound_id, self.probability, self._windows)]
         replaced = np.zeros(len(classifier_id), bool)
         for self._last_id, places, counts, entries in news:
             first_rows, clips = rows_of_parts(self._clips, places)
             rows = expand_ranges(first_rows, clips)
-            replaced[rows] = True
+            replaced[rows], bird_head[rows], likeliest[rows] = True, np.nan, 0
             classifier_id[rows] = np.repeat(places.classifier_ids, clips)
             if not clips.all():
                 entries, counts = entries[np.repeat(clips > 0, counts)], counts * (clips > 0)
@@ -92,6 +106,11 @@ class Heard:
             if len(row) and row.max() >= len(classifier_id):
                 raise DamagedProject(self._clips.project.folder, "its species do not fit its clips")
             classifier_id[row[entries["sound"] == UNREAD]] = 0
+            if (own := entries["sound"] == BIRD_HEAD).any():
+                bird_head[row[own]] = entries["probability"][own]
+                row, entries = row[~own], entries[~own]
+            birds = is_bird.take(entries["sound"], mode="clip")
+            np.maximum.at(likeliest, row, entries["probability"] * birds)
             columns.append((row, entries["sound"], entries["probability"], entries["windows"]))
         if (self._count[replaced] > 0).any():
             kept = ~replaced[self.row]
@@ -103,7 +122,12 @@ class Heard:
         self._first, self._count = np.zeros((2, len(classifier_id)), np.int32)
         self._first[self.row[starts]] = starts
         self._count[self.row[starts]] = np.diff(starts, append=len(self.row))
-        self.classifier_id = classifier_id
+        likeliest[classifier_id == 0] = np.nan
+        self.classifier_id, self.bird_head, self.likeliest_bird = (
+            classifier_id,
+            bird_head,
+            likeliest,
+        )
 
 
 def rows_of_parts(clips: ClipTable, places: Places) -> tuple[np.ndarray, np.ndarray]:
@@ -135,3 +159,44 @@ def highest_by_clip(clips: ClipTable, measure: Measure) -> np.ndarray:
         starts += windows.first_window(within, about.window_seconds)
         highest[expand_ranges(first_rows, counts)] = np.fmax.reduceat(values, starts)
     return highest
+
+
+class ClipWindows(NamedTuple):
+    """The windows of some clips that have sound, and whose embeddings are there."""
+
+    embeddings: Embeddings
+    clip: np.ndarray  # ascending places among the clips that were asked for
+    start: np.ndarray  # seconds within the recording
+    clips: int
+
+    def highest(self, values: np.ndarray) -> np.ndarray:
+        """From a row for each window to one for each clip; NaN for a clip that has none."""
+        highest = np.full((self.clips, *values.shape[1:]), np.nan, np.float32)
+        if len(starts := np.flatnonzero(np.diff(self.clip, prepend=-1))):
+            highest[self.clip[starts]] = np.maximum.reduceat(values, starts)
+        return highest
+
+    def means(self, values: np.ndarray) -> np.ndarray:
+        """From a row for each window to one for each clip that has any."""
+        _, starts, counts = np.unique(self.clip, return_index=True, return_counts=True)
+        return np.add.reduceat(values, starts) / counts[:, None].astype(np.float32)
+
+
+def windows_of_clips(clips: ClipTable, rows: np.ndarray) -> ClipWindows:
+    project, places = clips.project, clips.project.named.places()
+    file, about = project.named.file(), project.sounds.about()
+    assert about
+    first_rows, counts = rows_of_parts(clips, places)
+    part_of_row = np.full(len(clips), -1, np.int32)
+    part_of_row[expand_ranges(first_rows, counts)] = np.repeat(np.arange(len(counts)), counts)
+    asked = np.flatnonzero(part_of_row[rows] >= 0)
+    part, seconds = part_of_row[rows[asked]], about.window_seconds
+    within = rows[asked] - first_rows[part]
+    first, stop = (windows.first_window(within + step, seconds) for step in (0, 1))
+    sizes = np.where(within + 1 == counts[part], places.windows[part], stop) - first
+    embeddings = file.at(expand_ranges(places.positions[part] + first, sizes))
+    before = windows.first_window(places.parts[part] * CLIPS_A_PART, seconds)
+    starts, sounding = expand_ranges(before + first, sizes) * seconds, embeddings.scale > 0
+    return ClipWindows(
+        embeddings.only(sounding), np.repeat(asked, sizes)[sounding], starts[sounding], len(rows)
+    )

@@ -146,15 +146,25 @@ class Labels:
             found.append(clip_ids[(labels == label) & ~accepted])
         return np.union1d(*found)
 
-    def count_since(self, moment: float, target: str = BIRD) -> int:
-        """Clips given a label fit to train on since then."""
+    def count_since(self, moment: float, target: str | None = BIRD) -> int:
+        """Clips given a label fit to train on since then; for any target, if it is None."""
         return self._database.value(
             "SELECT count(DISTINCT clip_id) FROM actions CROSS JOIN labels "
             "ON action_id = actions.id WHERE actions.time > ?1 AND state = 'done' "
-            "AND target_id = ?2 AND label IN (0, 1) AND NOT opinion AND clip_id NOT IN "
-            "(SELECT clip_id FROM sampled_clips JOIN draws ON draws.id = draw_id "
-            "WHERE draws.target_id = ?2)",
-            *(moment, self._targets.get(target).id),
+            "AND (?2 IS NULL OR target_id = ?2) AND label IN (0, 1) AND NOT opinion "
+            "AND (clip_id << 24) + target_id NOT IN (SELECT (clip_id << 24) + draws.target_id "
+            "FROM sampled_clips JOIN draws ON draws.id = draw_id)",
+            *(moment, target and self._targets.get(target).id),
+        )
+
+    def changed_at(self) -> dict[str, float]:
+        """By target, when it was last given a label."""
+        return dict(
+            self._database.rows(
+                "SELECT targets.name, max(actions.time) FROM labels JOIN actions "
+                "ON actions.id = action_id JOIN targets ON targets.id = target_id "
+                "WHERE state = 'done' AND NOT opinion GROUP BY target_id"
+            )
         )
 
     def history(

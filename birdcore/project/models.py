@@ -3,7 +3,8 @@
 import re
 import time
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import lru_cache
 from itertools import chain, count
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -13,15 +14,19 @@ from birdcore.project.errors import DamagedProject, explaining_file_errors
 from birdcore.project.settings import Settings
 from birdcore.project.species.sounds import Sounds
 from birdcore.project.storage import layout
+from birdcore.project.storage.columns import insert_sql
 from birdcore.project.storage.database import Database
 from birdcore.project.targets import BIRD, Targets
+from birdcore.species.names import Sound
 
 if TYPE_CHECKING:
+    from birdcore.detection.head import Head
     from birdcore.detection.model import Model
 
 RETRAINED = "retrained-"
 # The stamps on scores that come straight from a species model.
 SPECIES_MODEL, EARLIER_SPECIES_MODEL = -1, -2
+_FACTS = ("content_id", "added", "note", "embedder", "network_id", "network_gain")
 _UPDATE_NOTE = "Came with an update of BirdGUI. If you use it, Retrain builds on it."
 
 
@@ -35,10 +40,16 @@ class StoredModel:
     note: str  # such as why it was not activated
     active: bool
     path: Path
+    embedder: str = ""  # if it has a head
+    network_id: int | None = None  # the stamp on its network's scores; None if it is only a head
+    network_gain: float = 1.0
 
     @property
     def retrained(self) -> bool:
         return self.name.startswith(RETRAINED)
+
+    def head(self) -> "Head | None":
+        return _head_of(replace(self, active=False)) if self.embedder else None
 
     def load(self) -> "Model":
         """A damaged copy of a shipped model is replaced."""
@@ -59,9 +70,14 @@ class StoredModel:
         )
 
 
+@lru_cache(maxsize=512)
+def _head_of(stored: StoredModel) -> "Head | None":
+    return stored.load().head
+
+
 class Models:
-    def __init__(self, database: Database, targets: Targets) -> None:
-        self._database = database
+    def __init__(self, database: Database, targets: Targets, sounds: Sounds) -> None:
+        self._database, self._sounds = database, sounds
         self._targets = targets
 
     def all(self, target: str = BIRD) -> list[StoredModel]:
@@ -78,7 +94,7 @@ class Models:
     def names(self) -> dict[int, str]:
         """The name behind each stamp."""
         names = dict(self._database.rows("SELECT id, name FROM models"))
-        about = Sounds(self._database).about()
+        about = self._sounds.about()
         return (
             names | {SPECIES_MODEL: about.name, EARLIER_SPECIES_MODEL: "earlier species model"}
             if about
@@ -87,6 +103,18 @@ class Models:
 
     def get(self, model_id: int) -> StoredModel:
         return self._select("models.id = ?", int(model_id))[0]
+
+    def heads(self) -> list[StoredModel]:
+        """The active models that have a head which fits the project's species model."""
+        about = self._sounds.about()
+        return (
+            self._select("models.id = model_id AND embedder = ?", about.embedder) if about else []
+        )
+
+    def scored_target(self, target: str) -> str:
+        """Whose network to run for a target. One without any finds similar sounds by `bird`'s."""
+        active = self.active(target)
+        return target if active and active.network_id else BIRD
 
     def named(self, name: str, target: str = BIRD) -> StoredModel:
         """For `bird`, the name of a shipped model will do too."""
@@ -120,7 +148,10 @@ class Models:
         self, model: "Model", target: str = BIRD, *, activate: bool = False, note: str = ""
     ) -> StoredModel:
         """Keep a copy. A name that is taken gets a number; the same model is kept only once."""
-        target_id = self._targets.stored(target).id
+        target_id, network_id = self._targets.stored(target).id, None
+        if model.head and model.network:
+            card = replace(model.card, name=f"{model.name}-network")
+            network_id = self.add(replace(model.without_head(), card=card), target).id
         path = self._path(model.id)
         with explaining_file_errors(self._database.folder):
             path.parent.mkdir(exist_ok=True)
@@ -130,10 +161,19 @@ class Models:
             taken = {stored.name for stored in self._select("target_id = ?", target_id)}
             names = chain([model.name], (f"{model.name}-{number}" for number in count(2)))
             name = next(name for name in names if name not in taken)
+            embedder = model.head.embedder if model.head else ""
             connection.execute(
-                "INSERT OR IGNORE INTO models (target_id, name, content_id, added, note) "
-                "VALUES (?, ?, ?, ?, ?)",
-                (target_id, name, model.id, time.time(), note),
+                insert_sql("models", ("target_id", "name", *_FACTS), "INSERT OR IGNORE"),
+                (
+                    target_id,
+                    name,
+                    model.id,
+                    time.time(),
+                    note,
+                    embedder,
+                    network_id,
+                    model.network_gain,
+                ),
             )
             [stored] = self._select("target_id = ? AND content_id = ?", target_id, model.id)
             return self._activate(stored) if activate else stored
@@ -154,7 +194,10 @@ class Models:
 
     def _activate(self, model: StoredModel) -> StoredModel:
         with self._database.write() as connection:
-            before = self._targets.get(model.target).model_id
+            target = self._targets.get(model.target)
+            before = target.model_id
+            if model.network_id is None:
+                self._sounds.add(Sound(target.name, target.title, target.is_bird))
             if before is not None and before < model.id:  # what rolling back returns to
                 Settings(self._database).set(f"model {model.id} replaced", before)
             sql = "UPDATE targets SET model_id = ? WHERE name = ?"
@@ -168,15 +211,16 @@ class Models:
 
     def _select(self, condition: str, *parameters: Any) -> list[StoredModel]:
         rows = self._database.rows(
-            "SELECT models.id, models.name, targets.name, content_id, added, note, model_id "
+            "SELECT models.id, models.name, targets.name, content_id, added, note, model_id, "
+            "embedder, iif(embedder = '', models.id, network_id), network_gain "
             f"FROM models JOIN targets ON targets.id = target_id WHERE {condition} ORDER BY 1",
             *parameters,
         )
         return [
             StoredModel(
-                stamp, name, target, content, added, note, stamp == used, self._path(content)
+                stamp, name, target, key, added, note, stamp == used, self._path(key), *head
             )
-            for stamp, name, target, content, added, note, used in rows
+            for stamp, name, target, key, added, note, used, *head in rows
         ]
 
 

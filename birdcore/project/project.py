@@ -59,7 +59,7 @@ class Project:
         self.sounds = Sounds(database)
         self.named = NamedParts(database, self.sounds)
         self.targets = Targets(database, self.sounds)
-        self.models = Models(database, self.targets)
+        self.models = Models(database, self.targets, self.sounds)
         self.scores = Scores(database, self.targets)
         self.samples = Samples(database, self.targets)
         self.actions = Actions(database, self.targets)

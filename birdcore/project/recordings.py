@@ -69,6 +69,9 @@ class Recordings:
         rows = self._database.rows("SELECT id, path FROM recordings")
         return {recording_id: path_text(path) for recording_id, path in rows}
 
+    def fingerprints_by_id(self) -> list[tuple[int, str]]:
+        return self._database.rows("SELECT id, fingerprint FROM recordings")
+
     def clip_counts(self) -> dict[int, int]:
         return dict(self._database.rows("SELECT id, clip_count FROM recordings"))
 

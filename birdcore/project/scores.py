@@ -150,4 +150,7 @@ class Scores:
 
     def _embedding_target(self, target: str) -> int:
         found = self._targets.get(target)
-        return found.id if found.model_id is not None else self._targets.get(BIRD).id
+        has_network = self._database.value(
+            "SELECT embedder = '' FROM models WHERE id = ?", found.model_id
+        )
+        return found.id if has_network else self._targets.get(BIRD).id

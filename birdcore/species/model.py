@@ -7,6 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
+from birdcore.detection.head import Head
 from birdcore.errors import BirdcoreError
 from birdcore.species.names import Sound
 
@@ -57,6 +58,10 @@ class SpeciesModel(ABC):
     @abstractmethod
     def logits(self, embeddings: np.ndarray, places: Sequence[int] | None = None) -> np.ndarray:
         """A row for each embedding, and a column for each of `sounds`, or for those chosen."""
+
+    @abstractmethod
+    def head(self, place: int) -> Head:
+        """Its own logit for one of `sounds`, as a head that has learnt nothing yet."""
 
     @abstractmethod
     def languages(self) -> list[str]: ...

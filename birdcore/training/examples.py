@@ -5,6 +5,8 @@ from pathlib import Path
 
 import numpy as np
 
+from birdcore.features.model_input import liveliest
+
 _FEATURES, _INDEX = "features.f16", "examples.npz"
 
 
@@ -12,7 +14,8 @@ def write_examples(folder: Path, examples: Iterable[tuple[int, np.ndarray, bool]
     """Store (id, model input, label) triples. Returns the ids in their stored order."""
     rows = []
     with (folder / _FEATURES).open("wb") as file:
-        for key, features, label in examples:
+        for key, channels, label in examples:
+            features = liveliest(channels)
             rows.append((key, file.tell(), *features.shape, label))
             file.write(features.astype(np.float16).tobytes())
     table = np.array(rows, np.int64).reshape(-1, 5)

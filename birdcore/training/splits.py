@@ -8,8 +8,6 @@ import numpy as np
 
 from birdcore.errors import BirdcoreError
 
-HELD_OUT_SHARE = 0.2
-_MOST_HELD_OUT_PER_CLASS = 1000
 _FEW_RECORDINGS = 5
 _BLOCKS_PER_RECORDING = 12
 _SHORTEST_BLOCK = 3
@@ -36,43 +34,24 @@ def groups_of(clips: Placed) -> np.ndarray:
     return np.array([f"{name}/{position // block[name]}" for name, position in places])
 
 
-def hold_out(clips: Placed, seen: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Masks of the clips to train on and of those to compare models on.
-
-    `seen` marks clips that an older model trained on: their groups are never held out. Groups are
-    tried in a fixed order, so the same ones stay held out as labels are added.
-    """
+def checking_folds(clips: Placed, folds: int) -> np.ndarray:
+    """Each clip's fold, with the classes spread as evenly as whole groups allow, however few."""
     names, group = np.unique(groups_of(clips), return_inverse=True)
-    counts = np.zeros((len(names), 2), int)
+    counts = np.zeros((len(names), 2))
     np.add.at(counts, (group, clips.present.astype(int)), 1)
-    totals = counts.sum(axis=0)
-    wanted = np.minimum(totals * HELD_OUT_SHARE, _MOST_HELD_OUT_PER_CLASS)
-    usable = np.ones(len(names), bool)
-    usable[group[seen]] = False
-    chosen, taken = np.zeros(len(names), bool), np.zeros(2, int)
-    for candidate in np.argsort([zlib.crc32(name.encode()) for name in names], kind="stable"):
-        needed = ((taken < wanted) & (counts[candidate] > 0)).any()
-        if usable[candidate] and needed and (taken + counts[candidate] <= totals * 0.4).all():
-            chosen[candidate] = True
-            taken += counts[candidate]
-    held = chosen[group]
-    # A sound can run across the edge of a time block, so clips that touch across one are parted.
-    held &= ~_beside(clips, seen)
-    training = ~chosen[group] & ~_beside(clips, held)
-    if len(set(clips.present[training])) < 2:
-        return np.ones_like(held), np.zeros_like(held)
-    return training, held
+    shares = counts / np.maximum(counts.sum(axis=0), 1)
+    order = np.lexsort(([zlib.crc32(name.encode()) for name in names], -shares.max(axis=1)))
+    fold_of_group, taken = np.zeros(len(names), int), np.zeros((folds, 2))
+    for one in order:
+        fold_of_group[one] = fold = (taken @ shares[one]).argmin()
+        taken[fold] += shares[one]
+    return fold_of_group[group]
 
 
-def _beside(clips: Placed, mask: np.ndarray) -> np.ndarray:
-    marked = set(zip(clips.fingerprint[mask], clips.position[mask], strict=True))
-    return np.array(
-        [
-            (fingerprint, position - 1) in marked or (fingerprint, position + 1) in marked
-            for fingerprint, position in zip(clips.fingerprint, clips.position, strict=True)
-        ],
-        bool,
-    )
+def apart_from(clips: Placed, held: np.ndarray) -> np.ndarray:
+    """The clips to train on. A sound can cross a clip's edge, so none touches a held one."""
+    places = np.unique(clips.fingerprint, return_inverse=True)[1] * 2**32 + clips.position
+    return ~np.isin(places, places[held][:, None] + [-1, 0, 1])
 
 
 def folds_of(clips: Placed, folds: int, seed: int) -> np.ndarray:

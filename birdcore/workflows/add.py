@@ -10,7 +10,6 @@ from typing import Any
 from birdcore.progress import Progress, Update
 from birdcore.project.project import Project
 from birdcore.project.recording import Recording
-from birdcore.project.targets import BIRD
 from birdcore.workflows.scan.folders import STAGE, ScanSummary, scan
 from birdcore.workflows.score import score_project
 from birdcore.workflows.species.naming import name_project
@@ -45,8 +44,7 @@ def add_folders(
 
         source = Path(species_model) if species_model else None
         project.sounds.adopt(store.species_model(source), source)
-    if project.models.active(target) is None:  # such a target finds similar sounds by the bird's
-        target = BIRD
+    target = project.models.scored_target(target)
     options: dict[str, Any] = {"first": first, "workers": workers, "scheduler": scheduler}
     score = partial(
         score_project, project, target, on_scored=on_scored, progress=progress, **options

@@ -77,7 +77,7 @@ def _features(
             with suppress(UnreadableAudio):
                 if (features := cache.clip(recording, clip)) is None:
                     audio = audio or to_close.enter_context(open_recording(recording))
-                    samples = audio.read(*recording.bounds[clip], exact_dtype=True)
+                    samples = audio.read_apart(*recording.bounds[clip])
                     features = model_input(samples, audio.rate, settings)
                     cache.keep_clip(recording, clip, features)
                 found.append((clip_id, features))

@@ -10,8 +10,8 @@ from birdcore.project.label import Label
 from birdcore.project.models import StoredModel
 from birdcore.project.project import Project
 from birdcore.results.comparison import Comparison, Performance, changed_verdicts
-from birdcore.workflows.clip_features import clip_probabilities
 from birdcore.workflows.learnt import learnt_by, with_neighbours
+from birdcore.workflows.model_scores import probabilities_of
 from birdcore.workflows.models import chosen_model, predecessor
 
 
@@ -31,7 +31,7 @@ def evaluate(
     labels = index.judged
     labelled = np.flatnonzero((labels == Label.PRESENT) | (labels == Label.ABSENT))
     unseen = labelled[~with_neighbours(index, learnt_by(index, models))[labelled]]
-    scores = np.array([_probabilities(project, index, one, unseen, progress) for one in models])
+    scores = np.array([probabilities_of(index, one, unseen, progress) for one in models])
     readable = ~np.isnan(scores).any(axis=0)
     rows = unseen[readable]
     performance = partial(
@@ -67,24 +67,8 @@ def all_changed_verdicts(
     """Ids of all the clips on which two models disagree, but for those awaiting blind review."""
     rows = np.flatnonzero(~index.awaits_blind_review())
     new, old = (
-        _probabilities(project, index, project.models.named(name, index.target), rows, progress)
+        probabilities_of(index, project.models.named(name, index.target), rows, progress)
         for name in (model, against)
     )
     threshold = project.targets.get(index.target).threshold
     return index.clip_id[rows[changed_verdicts(old, new, threshold)]]
-
-
-def _probabilities(
-    project: Project,
-    index: ClipIndex,
-    stored: StoredModel,
-    rows: np.ndarray,
-    progress: Progress | None,
-) -> np.ndarray:
-    """The project's own scores where this model gave them; NaN where the audio cannot be had."""
-    probability = np.where(index.model_id[rows] == stored.id, index.probability[rows], np.nan)
-    clip_ids = index.clip_id[rows]
-    if len(missing := clip_ids[np.isnan(probability)]):
-        for clip_id, score in clip_probabilities(project, missing, stored.load(), progress):
-            probability[clip_ids.searchsorted(clip_id)] = score
-    return probability

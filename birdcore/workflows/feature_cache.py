@@ -15,6 +15,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from birdcore.audio.channels import MOST_APART
 from birdcore.features.settings import FeatureSettings
 
 if TYPE_CHECKING:
@@ -60,7 +61,7 @@ class FeatureCache:
 
     def run(self, recording: "Recording", clips: range) -> list[np.ndarray] | None:
         """The clips that `keep_run` was given."""
-        return self._load(self._path(recording, clips.start, "run"), range(len(clips)))
+        return self._load(recording, clips.start, "run", range(len(clips)))
 
     def keep_run(self, recording: "Recording", first: int, inputs: Sequence[np.ndarray]) -> None:
         """`first` is a multiple of `CLIPS_A_FILE`."""
@@ -68,8 +69,8 @@ class FeatureCache:
 
     def clip(self, recording: "Recording", clip: int) -> np.ndarray | None:
         place = clip % CLIPS_A_FILE
-        found = self._load(self._path(recording, clip - place, "run"), range(place, place + 1))
-        found = found or self._load(self._path(recording, clip, "clip"), range(1))
+        found = self._load(recording, clip - place, "run", range(place, place + 1))
+        found = found or self._load(recording, clip, "clip", range(1))
         return found[0] if found else None
 
     def keep_clip(self, recording: "Recording", clip: int, features: np.ndarray) -> None:
@@ -79,7 +80,10 @@ class FeatureCache:
     def _path(self, recording: "Recording", clip: int, kind: str) -> str:
         return f"{self._prefix}{_stem(recording)}{clip}.{kind}"
 
-    def _load(self, path: str, places: range) -> list[np.ndarray] | None:
+    def _load(
+        self, recording: "Recording", first: int, kind: str, places: range
+    ) -> list[np.ndarray] | None:
+        path = self._path(recording, first, kind)
         if path not in self._files:
             return None
         with suppress(OSError, ValueError), open(path, "rb") as file:
@@ -93,7 +97,7 @@ class FeatureCache:
                 features = np.empty(size // 2, "<f2")
                 if not 0 < size == file.readinto(features.data) or _checksum(features) != checksum:
                     return None
-                inputs.append(features.reshape(-1, self._bands))
+                inputs.append(features.reshape(*_layers(recording), -1, self._bands))
             return inputs
         return None
 
@@ -135,9 +139,14 @@ def forget_recording(project: "Project", recording: "Recording") -> None:
                     (folder / f"{_stem(recording)}{first}.{kind}").unlink()
 
 
+def _layers(recording: "Recording") -> tuple[int, ...]:
+    return (recording.channels,) if 1 < recording.channels <= MOST_APART else ()
+
+
 def _stem(recording: "Recording") -> str:
     # The fingerprint comes from the database, so it is kept from naming another folder.
-    return f"{recording.first_clip}-{recording.fingerprint[:8].encode().hex()}-"
+    content = recording.fingerprint[:8].encode().hex()
+    return f"{recording.first_clip}-{content}-{'apart-' * len(_layers(recording))}"
 
 
 def _checksum(features: np.ndarray) -> int:

@@ -58,10 +58,22 @@ def add_model_file(project: Project, path: Path, target: str = BIRD) -> StoredMo
             f'{path.name} detects "{model.card.target}", not "{target}". '
             f'Add or choose the target "{model.card.target}", then load it again.'
         )
-    noise = np.random.default_rng(0).normal(0, 0.01, 10 * _TRIAL_RATE).astype(np.float32)
-    trial = Scorer(model).score(model_input(noise, _TRIAL_RATE, model.features))
-    if not 0 <= trial.probability <= 1:
-        raise BadModel(f"{path.name} does not give probabilities.")
+    about = project.sounds.about()
+    if model.head and (
+        about is None
+        or (about.embedder, about.width) != (model.head.embedder, len(model.head.weights))
+    ):
+        raise BadModel(
+            f"{path.name} builds on the species model {model.head.embedder}. "
+            'Press "Name the species" first, then load it again.'
+        )
+    if model.head and bool(model.network) != (target == BIRD):
+        raise BadModel(f"{path.name} is not a model that BirdGUI made, or it is damaged.")
+    if model.network or not model.head:
+        noise = np.random.default_rng(0).normal(0, 0.01, 10 * _TRIAL_RATE).astype(np.float32)
+        trial = Scorer(model).score(model_input(noise, _TRIAL_RATE, model.features))
+        if not 0 <= trial.probability <= 1:
+            raise BadModel(f"{path.name} does not give probabilities.")
     for stored in project.models.all(target):
         if stored.content_id == model.id:
             raise BirdcoreError(f'This project already has that model, as "{stored.name}".')

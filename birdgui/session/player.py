@@ -102,6 +102,7 @@ class Player(QObject):
             band=passage.band,
             speed=self._speed,
             automatic_gain=self._preferences.automatic_gain,
+            channel=self._preferences.channel,
         )
         self._worker.request(render, self._start, self._fail)
         self.state_changed.emit()
@@ -139,7 +140,7 @@ class Player(QObject):
             self.finished.emit()
 
     def _apply_preference(self, name: str) -> None:
-        if self._passage and name in ("speed", "automatic_gain"):
+        if self._passage and name in ("speed", "automatic_gain", "channel"):
             self._play(replace(self._passage, at=self._position))
 
     def _fail(self, error: BaseException) -> None:

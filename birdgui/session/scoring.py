@@ -9,7 +9,6 @@ from PySide6.QtCore import QObject, Signal
 
 from birdcore.progress import Progress
 from birdcore.project.project import Project
-from birdcore.project.targets import BIRD
 from birdgui.session.jobs import Job, Jobs
 
 if TYPE_CHECKING:
@@ -52,8 +51,7 @@ class Scoring(QObject):
             from birdcore.workflows.score import score_project
             from birdcore.workflows.species.naming import name_project
 
-            # A target without a model finds similar sounds by the bird model's embeddings.
-            scored = target if project.models.active(target) else BIRD
+            scored = project.models.scored_target(target)
             score = partial(score_project, project, scored, first=self._first, progress=progress)
             if folders:
                 summary = scan_and_score(project, folders, score, progress=progress)

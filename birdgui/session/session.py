@@ -235,7 +235,7 @@ class Session(QObject):
         self._forget_given()
         self.scoring.target = index.target
         model, targets = self.project.models.active(index.target), self.project.targets.names()
-        summary = replace(self.summary, targets=targets, model=model, new_labels=0)
+        summary = replace(self.summary, targets=targets, model=model)
         self._take_in(News(EVERYTHING, index, summary, None))
         self.reload()
 

@@ -65,7 +65,7 @@ def summarise(index: ClipIndex, language: str) -> Summary:
         sites={site.id: site for site in project.sites.all()},
         model=next((model for model in models if model.active), None),
         model_names=project.models.names(),
-        new_labels=project.labels.count_since(project.models.labels_read_at(target), target),
+        new_labels=project.labels.count_since(project.models.labels_read_at(BIRD), None),
         problems=project.problems.count(),
         species_model=project.sounds.about(),
         languages=namer.languages() if namer else [],

@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 
 SMOOTHING = 0.85
 MOST_POINTS = 400
+MOST_NAMED = 6
 
 
 class LossCurve(QWidget):
@@ -84,25 +85,27 @@ class RetrainPanel(QFrame):
         self.hide()
 
     def start(self, **options: Any) -> None:
-        """`options` are those of `birdcore.workflows.retrain.retrain`."""
+        """Every target with new labels; or, with the `options` of `retrain`, the current one."""
         if self.job:
             return
         project, target = self._session.project, self._session.target
 
-        def work(progress: Progress) -> "RetrainOutcome | str":
-            from birdcore.workflows.retrain import retrain
-            from birdcore.workflows.retrain.run import missing_labels
+        def work(progress: Progress) -> "list[RetrainOutcome] | str":
+            from birdcore.workflows.retrain import retrain, retrain_all
+            from birdcore.workflows.retrain.labels import TooFewLabels
 
-            missing = missing_labels(project, target)
-            return missing or retrain(project, target, progress=progress, **options)
+            try:
+                if options:
+                    return [retrain(project, target, progress=progress, **options)]
+                return retrain_all(project, target, progress=progress)
+            except TooFewLabels as missing:
+                return str(missing)
 
         self.job = self._session.jobs.run("Retraining", work, self._done, self._failed, quiet=True)
         self.job.updated.connect(self._plot)
         self.job.ended.connect(self._ended)
         self._words.addWidget(JobProgress(self.job, counts=False), 0, Qt.AlignmentFlag.AlignLeft)
-        self.heading.setText(
-            f"Training a model for {self._session.target_title}. You can go on reviewing."
-        )
+        self.heading.setText("Learning from your labels. You can go on reviewing.")
         self.loss.losses.clear()
         self.outcome.clear()
         for widget in (self.outcome, self.loss, self.compare, self.dismiss):
@@ -114,18 +117,24 @@ class RetrainPanel(QFrame):
         if update.loss is not None:
             self.loss.add(update.loss)
 
-    def _done(self, outcome: "RetrainOutcome | str") -> None:
-        if isinstance(outcome, str):
-            self._conclude("More labels are needed", outcome)
+    def _done(self, outcomes: "list[RetrainOutcome] | str") -> None:
+        if isinstance(outcomes, str):
+            self._conclude("More labels are needed", outcomes)
             return
+        outcome, title = outcomes[0], self._session.title_of
         folds = [
             f"Fold {number}: accuracy {fold.accuracy:.1%}, AUC {fold.auc:.3f}"
             for number, fold in enumerate(outcome.fold_results, 1)
         ]
-        lines = filter(None, [outcome.explanation, " · ".join(folds)])
-        self._conclude(f"Training finished: {outcome.model_name}", "\n".join(lines))
+        lines = [outcome.explanation, " · ".join(folds)]
+        for words, used in (("Also retrained, and in use", True), ("Old model kept", False)):
+            if names := [title(one.target) for one in outcomes[1:] if one.activated == used]:
+                more = f" and {len(names) - MOST_NAMED} more" * (len(names) > MOST_NAMED)
+                lines.append(f"{words}: {', '.join(names[:MOST_NAMED])}{more}.")
+        heading = f"Training finished: {outcome.model_name}, for {title(outcome.target)}"
+        self._conclude(heading, "\n".join(filter(None, lines)))
         self.compare.show()
-        if outcome.activated:
+        if any(one.activated for one in outcomes):
             self._session.rescore()
 
     def _failed(self, error: BaseException) -> None:

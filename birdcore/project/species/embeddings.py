@@ -11,12 +11,16 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from birdcore.project.errors import explaining_file_errors
 from birdcore.project.storage import layout
 from birdcore.species.model import About
+
+if TYPE_CHECKING:
+    from birdcore.detection.head import Head
 
 _ROWS_AT_ONCE = 256  # as float32, they stay in the processor's cache
 _ROWS_A_TASK = 2**15
@@ -43,12 +47,23 @@ class Embeddings:
     def values(self) -> np.ndarray:
         return self.codes * self.scale[:, None]
 
+    def only(self, rows: np.ndarray | slice) -> "Embeddings":
+        return Embeddings(self.codes[rows], self.scale[rows], self.length[rows])
+
     def times(self, matrix: np.ndarray) -> np.ndarray:
         """`values @ matrix`, for a matrix of float32, without making the values."""
-        return (self.codes.astype(np.float32) @ matrix) * self.scale[:, None]
+        products = np.empty((len(self.scale), matrix.shape[1]), np.float32)
+        for first in range(0, len(products), 8 * _ROWS_AT_ONCE):
+            some = slice(first, first + 8 * _ROWS_AT_ONCE)
+            products[some] = self.codes[some].astype(np.float32) @ matrix
+        return products * self.scale[:, None]
 
 
 Measure = Callable[[Embeddings], np.ndarray]  # a row of numbers for each window
+
+
+def head_measure(head: "Head") -> Measure:
+    return lambda rows: head.finish(rows.times(head.weights))[:, None]
 
 
 class EmbeddingFile:
@@ -87,6 +102,13 @@ class EmbeddingFile:
         whole = rows["check"] == _checks(rows, start)
         scale, length = (np.where(whole, rows[name], 0) for name in ("scale", "length"))
         return Embeddings(rows["codes"], scale, length), whole
+
+    def at(self, positions: np.ndarray) -> Embeddings:
+        """Like `read`, for rows anywhere in the file."""
+        runs = np.split(positions, np.flatnonzero(np.diff(positions) != 1) + 1)
+        found = [self.read(run[0], run[-1] + 1)[0] for run in runs if len(run)]
+        columns = (vars(one).values() for one in found or [self.read(0, 1)[0].only(slice(0))])
+        return Embeddings(*map(np.concatenate, zip(*columns, strict=True)))
 
     def measure(self, measure: Measure, start: int, stop: int) -> tuple[np.ndarray, np.ndarray]:
         """Of every row in a range, NaN where it is silent or lost; and whether each is sound."""

@@ -26,6 +26,7 @@ from birdcore.species.model import NoSpeciesModel
 
 FLOOR = 0.01  # lower scores are not kept, but can be worked out from the embeddings
 UNREAD = 0  # in place of a sound's id
+BIRD_HEAD = 0xFFFF  # likewise. Its entry holds a logit, which adds to the network's
 # A sound's best score in a clip. `windows` has a bit for each of the clip's in which it is heard.
 ENTRY = np.dtype([("clip", "u1"), ("windows", "u1"), ("sound", "<u2"), ("probability", "<f4")])
 

@@ -13,6 +13,7 @@ from birdcore.species.model import About, SpeciesModel
 from birdcore.species.names import Sound, checklist, folded
 
 if TYPE_CHECKING:
+    from birdcore.detection.head import Head
     from birdcore.species.ranges import Ranges
 
 _MODEL, _SOURCE = "species model", "species model source"
@@ -33,6 +34,13 @@ class Known:
     @cached_property
     def ids_by_place(self) -> np.ndarray:
         return np.array(sorted(self.places, key=self.places.__getitem__), np.int64)
+
+    @cached_property
+    def is_bird(self) -> np.ndarray:
+        """By id."""
+        flags = np.zeros(max(self.by_id, default=0) + 1, bool)
+        flags[list(self.by_id)] = [sound.is_bird for sound in self.by_id.values()]
+        return flags
 
     @cached_property
     def by_spelling(self) -> dict[str, Sound]:
@@ -78,6 +86,22 @@ class Sounds:
                 "ON CONFLICT DO UPDATE SET place = ?4",
                 ((*sound, place) for place, sound in enumerate(model.sounds)),
             )
+
+    def add(self, sound: Sound) -> None:
+        """Give an id to one that only a head can name."""
+        sql = "INSERT OR IGNORE INTO sounds (name, common, is_bird) VALUES (?, ?, ?)"
+        self._database.change(sql, *sound)
+
+    def own_head(self, name: str) -> "Head | None":
+        """What the species model knows of a target, if it knows it and is on this computer."""
+        known = self.known()
+        place = known.places.get(known.ids.get(name.casefold(), 0))
+        if place is None and (
+            sound := checklist().find(name)
+        ):  # a target from before species had keys
+            place = known.places.get(known.ids.get(sound.name.casefold(), 0))
+        model = self.model()
+        return model.head(place) if model and place is not None else None
 
     def known(self) -> Known:
         with self._database.read():

@@ -108,6 +108,10 @@ _SECOND_FORMAT = (
     f"INSERT INTO memos (key, value) SELECT key, value FROM settings WHERE {_MEMOS}",
     f"DELETE FROM settings WHERE {_MEMOS}",
     # A target that is a species is named by its key.
+    # Of a model with a head: its embedder and, if it has a network too, that one's own row.
+    "ALTER TABLE models ADD COLUMN embedder TEXT NOT NULL DEFAULT ''",
+    "ALTER TABLE models ADD COLUMN network_id INTEGER",
+    "ALTER TABLE models ADD COLUMN network_gain REAL NOT NULL DEFAULT 1",
     "ALTER TABLE targets ADD COLUMN common TEXT NOT NULL DEFAULT ''",
     "ALTER TABLE targets ADD COLUMN is_bird INTEGER NOT NULL DEFAULT 0",
     # What has been named here. `place` is among the species model's logits.

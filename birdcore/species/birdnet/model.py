@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 from ai_edge_litert.interpreter import Interpreter
 
+from birdcore.detection.head import Head
 from birdcore.species.birdnet.spectrograms import Spectrograms, resampled
 from birdcore.species.model import About, Embedder, SpeciesModel
 from birdcore.species.names import Sound
@@ -80,6 +81,13 @@ class BirdNet(SpeciesModel):
 
     def logits(self, embeddings: np.ndarray, places: Sequence[int] | None = None) -> np.ndarray:
         return logits_of(self._arrays, embeddings, places)
+
+    def head(self, place: int) -> Head:
+        arrays, width = self._arrays, self.about.width
+        own, hidden = np.split(arrays["weights"][place], [width])
+        weights = np.vstack([np.zeros_like(own), own, *arrays.get("hidden_weights", ())]).T
+        biases = np.r_[0, arrays["biases"][place], arrays.get("hidden_biases", [])]
+        return Head(self.about.embedder, weights, biases.astype(np.float32), hidden)
 
     def languages(self) -> list[str]:
         return sorted(path.stem for path in (self.folder / NAMES).glob("*.json"))

@@ -25,7 +25,7 @@ def _say(**message: object) -> None:
 
 
 def run(job: TrainingFolder) -> None:
-    plan, training_rows, fold_of_row, checkpoints = job.read()
+    plan, held, training, checkpoints = job.read()
     examples = Examples(job.folder)
     parent = None if plan.from_scratch else load_model(job.parent)
     card = ModelCard("", plan.target, plan.architecture, now(), plan.seed)
@@ -41,17 +41,16 @@ def run(job: TrainingFolder) -> None:
         _say(stage="Saving the model")
         return pack(network, plan.features(parent), card)
 
-    probabilities = np.zeros(len(fold_of_row))
-    folds = np.unique(fold_of_row)
-    for fold in folds:
-        stage = f"Fold {fold + 1} of {len(folds)}"
-        scorer = Scorer(trained(stage, np.flatnonzero(fold_of_row != fold)))
-        rows = np.flatnonzero(fold_of_row == fold)
+    probabilities = np.full(len(examples.labels), np.nan)
+    for fold in range(len(held)):
+        stage = f"Check {fold + 1} of {len(held)}"
+        scorer = Scorer(trained(stage, np.flatnonzero(training[fold])))
+        rows = np.flatnonzero(held[fold])
         for done, row in enumerate(rows.tolist(), 1):
             probabilities[row] = scorer.score(examples.features(row)).probability
             _say(stage=f"{stage}: checking", done=done, total=len(rows))
     np.save(job.fold_probabilities, probabilities)
-    trained("Training", training_rows).save(job.result)
+    trained("Training", np.arange(len(examples.labels))).save(job.result)
 
 
 def _exit_with_parent() -> None:

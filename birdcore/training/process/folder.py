@@ -26,19 +26,17 @@ class TrainingFolder:
 
     @property
     def fold_probabilities(self) -> Path:
-        """Each row's probability, from the fold that did not train on it."""
+        """Each row's probability, from the fold that did not train on it; NaN if there is none."""
         return self.folder / "folds.npy"
 
-    def write(
-        self, plan: Plan, training_rows: np.ndarray, fold_of_row: np.ndarray, checkpoints: Path
-    ) -> None:
-        """`fold_of_row` is empty without cross-validation. `checkpoints` outlives the job."""
+    def write(self, plan: Plan, held: np.ndarray, training: np.ndarray, checkpoints: Path) -> None:
+        """`held` and `training` mask the rows of each fold. `checkpoints` outlives the job."""
         request = {"plan": asdict(plan), "checkpoints": str(checkpoints)}
         (self.folder / "plan.json").write_text(json.dumps(request), "utf-8")
-        np.savez(self.folder / "rows.npz", training=training_rows, folds=fold_of_row)
+        np.savez(self.folder / "rows.npz", held=held, training=training)
 
     def read(self) -> tuple[Plan, np.ndarray, np.ndarray, Path]:
         request = json.loads((self.folder / "plan.json").read_text("utf-8"))
         plan, checkpoints = Plan(**request["plan"]), Path(request["checkpoints"])
         with np.load(self.folder / "rows.npz") as rows:
-            return plan, rows["training"], rows["folds"], checkpoints
+            return plan, rows["held"], rows["training"], checkpoints

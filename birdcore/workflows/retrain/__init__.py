@@ -1,5 +1,6 @@
-"""From a project's labels to a new model."""
+"""From a project's labels to new models."""
 
-from birdcore.workflows.retrain.run import FoldResult, RetrainOutcome, retrain
+from birdcore.workflows.retrain.outcome import FoldResult, RetrainOutcome
+from birdcore.workflows.retrain.run import retrain, retrain_all
 
-__all__ = ["FoldResult", "RetrainOutcome", "retrain"]
+__all__ = ["FoldResult", "RetrainOutcome", "retrain", "retrain_all"]

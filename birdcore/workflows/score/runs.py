@@ -133,16 +133,22 @@ def score_project(
 
     summary = ScoreSummary()
     active = project.models.active(target)
-    if active is None or not (pending := PendingRecordings(project, active.id, first)).clips:
+    if project.sounds.about():
+        from birdcore.workflows.rescoring.run import rescore_species
+
+        rescore_species(project, progress or Progress())
+    if active is None or (stamp := active.network_id) is None:
         return summary
-    model = active.load()
+    if not (pending := PendingRecordings(project, stamp, first)).clips:
+        return summary
+    model = project.models.get(stamp).load()
     cache = None if scheduler else FeatureCache(project, model.features)
     unsaved: list[tuple[Part, Scored]] = []
 
     def save() -> None:
         batch = unsaved.copy()
         unsaved.clear()
-        stored = store_scores(project, active.id, batch)
+        stored = store_scores(project, stamp, batch)
         summary.recordings += len(stored)
         summary.clips += sum(recording.clip_count for recording in stored)
         summary.failed += len(batch) - len(stored)

@@ -165,7 +165,7 @@ class ScoringWorker(PartReader):
         for start, end in bounds.tolist():
             audio = self._open(part)
             try:
-                samples = audio.read(start, end, exact_dtype=True)
+                samples = audio.read_apart(start, end)
             except UnavailableAudio:
                 raise
             except UnreadableAudio as error:

@@ -1,7 +1,7 @@
 """Running the species model over loose files, or over whatever it has not analysed in a project."""
 
 import time
-from collections.abc import Callable, Generator, Iterable, Iterator
+from collections.abc import Callable, Collection, Generator, Iterable, Iterator
 from contextlib import AbstractContextManager, closing
 from dataclasses import dataclass
 from functools import partial
@@ -79,6 +79,7 @@ def name_project(
     model: SpeciesModel | None = None,
     *,
     first: Callable[[], Iterable[int]] | None = None,
+    only: Collection[tuple[int, int]] | None = None,
     thorough: bool = True,
     workers: int | None = None,
     scheduler: str | None = None,
@@ -88,11 +89,12 @@ def name_project(
 
     The project keeps to `model` from now on; by default to its own, or else to the user's.
     `first` is as in `score_project`. Unless `thorough`, the file of embeddings is checked only if
-    something else has written to it.
+    something else has written to it. `only` names some parts, by recording id and number.
     """
     # Here, so that naming loose files does not load the database.
     from birdcore.project.species.parts import FLOOR
     from birdcore.species.store import species_model
+    from birdcore.workflows.rescoring.run import rescore_species
     from birdcore.workflows.species.storage import PartKeeper, PendingParts
 
     progress, about = progress or Progress(), project.sounds.about()
@@ -104,8 +106,8 @@ def name_project(
         project.sounds.adopt(model)
     project.named.check_file(always=thorough)
     keeper = PartKeeper(project, model)
-    keeper.rescore(progress)
-    if not (pending := PendingParts(project, first)).clips:
+    rescore_species(project, progress)
+    if not (pending := PendingParts(project, first, only)).clips:
         return
     saved_at = 0.0
     run = _run(pending, pending.clips, Naming(model, FLOOR), workers, scheduler, progress)

@@ -8,14 +8,13 @@ import numpy as np
 
 from birdcore.audio.errors import UnavailableAudio, UnreadableAudio
 from birdcore.audio.reader import PARTLY_SILENT
-from birdcore.logits import log_odds, sigmoid
 from birdcore.species import windows
 from birdcore.species.model import SpeciesModel
+from birdcore.species.scores import least_logit, scores_above
 from birdcore.species.windows import CLIPS_A_PART
 from birdcore.workflows.score.worker import Part, PartBatch, PartReader
 
 _WINDOWS_READ_AT_ONCE = 4
-_WINDOWS_NAMED_AT_ONCE = 128  # the last layer's 27 MB are read once for them all
 
 
 class Naming(NamedTuple):
@@ -86,7 +85,8 @@ class NamingWorker(PartReader):
             audio, place = self._open(part), window - named.first_window
             length = self._model.about.window_seconds * audio.rate
             try:
-                samples = audio.read(window * length, (window + 1) * length)
+                edges = window * length, (window + 1) * length
+                samples = audio.read_channel(*edges, audio.clearest_channel(*edges))
             except UnavailableAudio:
                 raise
             except UnreadableAudio as error:
@@ -111,22 +111,3 @@ class NamingWorker(PartReader):
             named.window, named.place = window[own] - start, place[own]
             named.probability = probability[own]
             start += len(named.embeddings)
-
-
-def least_logit(floor: float) -> float:
-    return float(log_odds(np.array(floor))) if floor > 0 else -1e30
-
-
-def scores_above(
-    model: SpeciesModel, embeddings: np.ndarray, least: float
-) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Row, place among the model's sounds, and probability; in order of row. Zeros have none."""
-    found = [(np.zeros(0, int), np.zeros(0, int), np.zeros(0, np.float32))]
-    for start in range(0, len(embeddings), _WINDOWS_NAMED_AT_ONCE):
-        some = embeddings[start : start + _WINDOWS_NAMED_AT_ONCE]
-        logits = model.logits(some)
-        logits[~some.any(axis=1)] = -np.inf
-        rows, places = np.divmod(np.flatnonzero(logits >= np.float32(least)), logits.shape[1])
-        found.append((rows + start, places, sigmoid(logits[rows, places])))
-    rows, places, probabilities = map(np.concatenate, zip(*found, strict=True))
-    return rows, places, probabilities

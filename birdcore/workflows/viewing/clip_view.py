@@ -6,6 +6,8 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from birdcore.audio.channels import MOST_APART
+from birdcore.audio.reader import Audio
 from birdcore.features.display import DisplaySettings, Spectrogram, fine_picture, model_picture
 from birdcore.features.model_input import model_input
 from birdcore.features.settings import DEFAULT
@@ -17,6 +19,7 @@ from birdcore.project.recording import Clip, Recording
 from birdcore.workflows.recording_audio import open_recording
 
 if TYPE_CHECKING:
+    from birdcore.detection.head import Head
     from birdcore.detection.scorer import Detection, Scorer
 
 CONTEXT_SECONDS = 2
@@ -33,6 +36,7 @@ class ClipView:
     end: float
     picture: Spectrogram
     detection: "Detection | None"  # None where there is no model yet
+    channel: int | None = None  # from 0, unless the picture is of them all
 
 
 @dataclass(frozen=True)
@@ -47,10 +51,16 @@ def with_context(clip: Clip) -> tuple[int, int]:
     return max(0, clip.start - context), min(clip.recording.frames, clip.end + context)
 
 
-def read_stretch(clip: Clip, start: int, stop: int) -> np.ndarray:
-    """Samples of the clip's recording."""
+def read_stretch(clip: Clip, start: int, stop: int, channel: int = 0) -> np.ndarray:
+    """Samples of the clip's recording. `channel` counts from 1; 0 is whatever suits the clip."""
     with open_recording(clip.recording) as audio:
-        return audio.read(start, stop)
+        return audio.read_channel(start, stop, _channel_for(clip, audio, channel))
+
+
+def _channel_for(clip: Clip, audio: Audio, wanted: int) -> int | None:
+    if 1 < audio.channels <= MOST_APART and 0 < wanted <= audio.channels:
+        return wanted - 1
+    return audio.clearest_channel(clip.start, clip.end)
 
 
 def thumbnail(clip: Clip, settings: DisplaySettings) -> np.ndarray:
@@ -101,20 +111,24 @@ class ClipViewer:
         model_id: int | None,
         as_model: bool,
         species: str = "",
+        channel: int = 0,
     ) -> ClipView:
         """`model_id` is a stamp. With `as_model`, the picture is what that model is given.
 
         `species` names the target if its scores come from the species model's windows.
         """
         start, stop = with_context(clip)
-        samples = read_stretch(clip, start, stop)
+        with open_recording(clip.recording) as audio:
+            shown = _channel_for(clip, audio, channel)
+            samples = audio.read_channel(start, stop, shown)
+            own = samples[clip.start - start : clip.end - start]
+            own = audio.read_apart(clip.start, clip.end) if audio.channels > 1 else own
         features, detection = DEFAULT, None
         if species:
-            detection = self._species_detection(clip, species)
+            detection = self._species_detection(clip, species, model_id)
         elif model_id is not None:
             scorer = self._scorer(model_id)
             features = scorer.model.features
-            own = samples[clip.start - start : clip.end - start]
             detection = scorer.score(model_input(own, clip.rate, features))
         if as_model:
             picture = model_picture(samples, clip.rate, features, contrast=settings.contrast)
@@ -122,21 +136,24 @@ class ClipViewer:
             picture = fine_picture(
                 samples, clip.rate, settings, rows=FINE_ROWS, columns=FINE_COLUMNS
             )
-        return ClipView(clip, start / clip.rate, stop / clip.rate, picture, detection)
+        return ClipView(clip, start / clip.rate, stop / clip.rate, picture, detection, shown)
 
-    def _species_detection(self, clip: Clip, species: str) -> "Detection | None":
+    def _species_detection(self, clip: Clip, species: str, stamp: int | None) -> "Detection | None":
         from birdcore.detection.scorer import Detection
 
-        project = self._project
-        found, model = project.named.of_clip(clip), project.sounds.model()
-        if found is None or model is None:
+        found, head = self._project.named.of_clip(clip), self._head(species, stamp)
+        if found is None or head is None:
             return None
-        (starts, rows), known = found, project.sounds.known()
-        place = known.places[known.ids[species.casefold()]]
-        scores = sigmoid(model.logits(rows.values, [place])[:, 0]) * (rows.scale > 0)
+        starts, rows = found
+        scores = sigmoid(head.logits(rows.values)) * (rows.scale > 0)
         moments = np.linspace(clip.start_seconds, clip.end_seconds, _CURVE_STEPS, endpoint=False)
         curve = scores[np.maximum(starts.searchsorted(moments, "right") - 1, 0)]
         return Detection(float(scores.max()), curve, np.zeros(0, np.int8))
+
+    def _head(self, species: str, stamp: int | None) -> "Head | None":
+        if stamp and stamp > 0:
+            return self._project.models.get(stamp).head()
+        return self._project.sounds.own_head(species)
 
     def _load_scorer(self, model_id: int) -> "Scorer":
         from birdcore.detection.scorer import Scorer

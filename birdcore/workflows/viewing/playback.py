@@ -21,12 +21,13 @@ def audible(
     band: tuple[float, float] | None = None,
     speed: float = 1.0,
     automatic_gain: bool = True,
+    channel: int = 0,
 ) -> np.ndarray:
     """Seconds `start` to `end` of the clip's recording as int16, keeping only `band` (Hz).
 
     Speed works as on tape: half speed is an octave lower, which brings high calls into hearing.
     """
-    samples = read_stretch(clip, round(start * clip.rate), round(end * clip.rate))
+    samples = read_stretch(clip, round(start * clip.rate), round(end * clip.rate), channel)
     if len(samples) < 2:
         return np.zeros(0, np.int16)
     samples = samples - samples.mean()

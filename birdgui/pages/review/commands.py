@@ -4,6 +4,7 @@ from functools import partial
 
 from PySide6.QtWidgets import QLineEdit, QMenu, QPlainTextEdit, QWidget
 
+from birdcore.audio.channels import MOST_APART
 from birdcore.errors import BirdcoreError
 from birdcore.project.label import Label
 from birdgui.pages.review.annotations import Annotations
@@ -128,6 +129,7 @@ class ReviewCommands:
         command(menu, "Play from the start", partial(self._playback.play_from, None), "Shift+Space")
         command(menu, "Slower", partial(self._change_speed, -1), "[")
         command(menu, "Faster", partial(self._change_speed, 1), "]")
+        command(menu, "Next channel", self._next_channel, "K")
         return menu
 
     def _picture(self) -> QMenu:
@@ -183,6 +185,14 @@ class ReviewCommands:
     def _play_box(self) -> None:
         if box := self._boxes.selected:
             self._playback.play_box(box)
+
+    def _next_channel(self) -> None:
+        """Each in turn, and then whichever suits the clip again."""
+        channels = self._session.clip.recording.channels if self._session.clip else 1
+        if 1 < channels <= MOST_APART:
+            self._preferences.channel = (self._preferences.channel + 1) % (channels + 1)
+        else:
+            self._session.say("This recording has no channels to choose between.")
 
     def _change_speed(self, direction: int) -> None:
         now = self._preferences.speed

@@ -22,6 +22,7 @@ class Request(NamedTuple):
     as_model: bool
     only_by: str | None
     species: str
+    channel: int
 
 
 class ClipLoader(QObject):
@@ -72,10 +73,11 @@ class ClipLoader(QObject):
             session.preferences.model_view,
             session.annotator if session.blind else None,
             session.target if index.from_species_model else "",
+            session.preferences.channel,
         )
 
     def _make(self, request: Request) -> tuple[ClipView, Regions]:
-        view = self._viewer.view(*request[:4], request.species)
+        view = self._viewer.view(*request[:4], request.species, request.channel)
         return view, regions_near(self._session.project, request.clip, only_by=request.only_by)
 
     def _deliver(self, made: tuple[ClipView, Regions]) -> None:
@@ -97,5 +99,5 @@ class ClipLoader(QObject):
             self.load()
 
     def _apply_preference(self, name: str) -> None:
-        if name in DISPLAY_PREFERENCES:
+        if name in (*DISPLAY_PREFERENCES, "channel"):
             self.load()

@@ -15,6 +15,7 @@ from PySide6.QtWidgets import (
 )
 
 from birdcore.audio.errors import UnavailableAudio
+from birdcore.project.recording import Clip
 from birdcore.review.filters import ClipFilter
 from birdcore.review.listing import Listing
 from birdcore.review.orders import Order
@@ -158,18 +159,22 @@ class ReviewPage(QWidget):
         self.place.clear()
         if clip:
             self.notice.say("", "")
-            span = f"{position(clip.start_seconds)}–{position(clip.end_seconds)}"
-            self.place.setText(
-                f"{span} of {position(clip.recording.duration)} · {clip.rate / 1000:g} kHz"
-            )
+            self._show_place(clip)
         self._loader.load()
         self._explain_emptiness()
+
+    def _show_place(self, clip: Clip, channel: str = "") -> None:
+        span = f"{position(clip.start_seconds)}–{position(clip.end_seconds)}"
+        length = position(clip.recording.duration)
+        self.place.setText(f"{span} of {length} · {clip.rate / 1000:g} kHz{channel}")
 
     def _draw(self, view: ClipView, regions: Regions) -> None:
         session = self.session
         arrived = self.plot.view is None or self.plot.view.clip.id != view.clip.id
         self.plot.set_colour_map(session.preferences.colour_map)
         self.plot.show_clip(view, regions)
+        channel = "all channels" if view.channel is None else f"channel {view.channel + 1}"
+        self._show_place(view.clip, f" · {channel} (K)" * (view.clip.recording.channels > 1))
         self.boxes.follow_project()
         self._show_curve()
         self._draw_species()

@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from birdcore.errors import BirdcoreError
-from birdcore.training.splits import Placed, folds_of, hold_out
+from birdcore.training.splits import Placed, apart_from, checking_folds, folds_of
 
 
 def survey(recordings, clips_each, share=0.4, seed=0):
@@ -14,17 +14,18 @@ def survey(recordings, clips_each, share=0.4, seed=0):
     return Placed(names, np.tile(np.arange(clips_each), recordings), present)
 
 
-def nothing_seen(clips):
-    return np.zeros(len(clips.present), bool)
+def first_fold(clips):
+    held = checking_folds(clips, 4) == 0
+    return apart_from(clips, held), held
 
 
 @given(recordings=st.integers(1, 30), clips_each=st.integers(2, 60), seed=st.integers(0, 99))
 def test_no_held_out_clip_touches_a_training_clip(recordings, clips_each, seed):
     clips = survey(recordings, clips_each, seed=seed)
 
-    training, held = hold_out(clips, nothing_seen(clips))
+    training, held = first_fold(clips)
 
-    assert set(clips.present[training]) == {True, False}
+    assert held.any()
     for name, position in zip(clips.fingerprint[held], clips.position[held], strict=True):
         near = (clips.fingerprint == name) & (abs(clips.position - position) <= 1)
         assert not training[near].any()
@@ -33,7 +34,7 @@ def test_no_held_out_clip_touches_a_training_clip(recordings, clips_each, seed):
 def test_with_many_recordings_whole_ones_are_held_out():
     clips = survey(20, 10)
 
-    training, held = hold_out(clips, nothing_seen(clips))
+    training, held = first_fold(clips)
 
     assert not set(clips.fingerprint[held]) & set(clips.fingerprint[training])
     assert 0.2 <= held.mean() <= 0.4
@@ -42,7 +43,7 @@ def test_with_many_recordings_whole_ones_are_held_out():
 def test_a_single_recording_is_split_by_time():
     clips = survey(1, 120)
 
-    _, held = hold_out(clips, nothing_seen(clips))
+    _, held = first_fold(clips)
 
     assert set(clips.present[held]) == {True, False}
 
@@ -50,19 +51,9 @@ def test_a_single_recording_is_split_by_time():
 def test_a_rare_class_is_on_both_sides():
     clips = survey(500, 1, share=0.02)
 
-    training, held = hold_out(clips, nothing_seen(clips))
+    training, held = first_fold(clips)
 
     assert clips.present[held].any() and clips.present[training].sum() > clips.present[held].sum()
-
-
-def test_what_an_older_model_trained_on_is_never_held_out():
-    clips = survey(40, 3)
-    seen = np.arange(120) % 7 == 0
-
-    _, held = hold_out(clips, seen)
-
-    assert held.any()
-    assert not set(clips.fingerprint[held]) & set(clips.fingerprint[seen])
 
 
 def test_folds_keep_recordings_whole():

@@ -20,8 +20,7 @@ from birdcore.training.process.driver import TrainingFailed
 from birdcore.training.scenes.birds import bird_call
 from birdcore.workflows.add import add_folders
 from birdcore.workflows.retrain import retrain
-from birdcore.workflows.retrain.labels import training_labels
-from birdcore.workflows.retrain.run import missing_labels
+from birdcore.workflows.retrain.labels import Teaching
 from birdcore.workflows.score import score_project
 from tests.support.processes import training_processes
 
@@ -57,8 +56,7 @@ def test_training_says_which_labels_are_missing(project):
     project.labels.add(CLIPS[10:11], Label.ABSENT)
     project.labels.add(CLIPS[11:20], Label.UNSURE)
 
-    assert '2 more labelled "No bird"' in missing_labels(project)
-    with pytest.raises(BirdcoreError, match="No bird"):
+    with pytest.raises(BirdcoreError, match='2 more labelled "No bird"'):
         retrain(project)
 
 
@@ -67,7 +65,7 @@ def test_unsure_and_validation_clips_are_never_trained_on(project):
     project.labels.add([1], Label.UNSURE)
     project.samples.add(np.array([2, 3]), np.zeros(2), np.full(2, 0.05))
 
-    assert training_labels(project, "bird").clip_ids.tolist() == CLIPS[3:].tolist()
+    assert Teaching(ClipIndex(project)).labels("bird").clip_ids.tolist() == CLIPS[3:].tolist()
 
 
 def test_an_own_target_is_learnt_and_retrained_from_the_same_start(project):
@@ -90,8 +88,8 @@ def test_an_own_target_is_learnt_and_retrained_from_the_same_start(project):
 
     card = project.models.named(second.model_name, "hum").load().card
     assert card.parent == "default"
-    assert 24 <= len(card.trained_on) < 40
-    assert "neither trained on" in second.explanation
+    assert len(card.trained_on) == 40
+    assert "Of your 16 newer labels" in second.explanation
 
 
 def test_a_worse_model_is_kept_but_not_used(project):
@@ -103,7 +101,7 @@ def test_a_worse_model_is_kept_but_not_used(project):
 
     assert done.returncode == 0, done.stderr
     assert [line.split(",")[0] for line in done.stdout.splitlines()] == ["fold", "1", "2"]
-    assert "did worse" in done.stderr
+    assert "the old one stays in use" in done.stderr
     assert [(m.name, m.active) for m in project.models.all()] == [
         ("default", True),
         ("retrained-1", False),
@@ -212,7 +210,7 @@ def test_a_cancelled_run_carries_on_unless_a_label_has_changed(project, tmp_path
         steps = []
 
         def note(update):
-            if update.loss is not None:
+            if update.loss is not None and update.stage == "Training":
                 steps.append(update.done)
                 if update.done == cancel_at:
                     progress.cancel()
@@ -228,7 +226,7 @@ def test_a_cancelled_run_carries_on_unless_a_label_has_changed(project, tmp_path
     project.labels.add([1], Label.ABSENT)
     resumed = steps_taken()
 
-    assert resumed[0] > 10 and resumed[-1] == 40
+    assert resumed[0] > 10 and resumed[-1] == 60
     assert project.models.all()[-1].name == "retrained-1"
     assert len(list(project.cache_folder.glob("checkpoints-*"))) == 1  # the changed labels' run
 
@@ -238,7 +236,7 @@ def test_labels_given_during_training_are_new_and_a_restore_keeps_the_starting_p
     backups.back_up(project.folder)
 
     def label_meanwhile(update):
-        if update.loss is not None and update.done == 1:
+        if update.loss is not None and update.done == 1 and update.stage == "Training":
             label(project, HAS_BIRD, among=CLIPS[20:23])
 
     outcome = retrain(project, epochs=3, progress=Progress(label_meanwhile))

@@ -1,5 +1,6 @@
 from dataclasses import replace
 
+import numpy as np
 import pytest
 from PySide6.QtWidgets import QFileDialog
 
@@ -8,7 +9,8 @@ from birdcore.project.label import Label
 from birdcore.project.targets import NO_OTHERS
 from birdgui.dialogs.naming import NamingDialog
 from birdgui.session.page import Page
-from tests.support.keys import click, type_text
+from tests.support.keys import click, press, type_text
+from tests.support.sounds import write_recording
 from tests.support.species import CETTIS, LANGUEDOC
 
 
@@ -102,3 +104,31 @@ def test_confirming_the_list_moves_on_at_the_first_yes(window, keys, settle):
     keys("1", *["N"] * sum(len(one.clip_ids) for one in (second, *rest)))
     assert page.isVisible()
     assert [line.name for line in page.model.lines if line.confirmed_sites] == [first.sound.name]
+
+
+def test_one_click_teaches_a_species_and_the_models_page_shows_it(window, keys, qtbot):
+    session, panel = window.session, window.workspace.retraining
+    for row, clip_id in enumerate(session.index.clip_id.tolist()):
+        session.label_targets(clip_id, {CETTIS: Label(row % 4 == 0)})
+    qtbot.waitUntil(lambda: "12 new labels" in window.workspace.retrain_button.text())
+    keys("Ctrl+R")
+    assert panel.heading.text() == "Training finished: retrained-1, for Cetti's Warbler"
+    assert "Next, " in panel.outcome.text()
+    assert window.workspace.retrain_button.text().strip() == "Retrain"
+    session.set_target(CETTIS)
+    keys("Right")
+    assert not session.index.stale.any()
+    assert window.workspace.review.plot.view.detection is not None
+    keys("Ctrl+4")
+    assert window.workspace.models.versions.count() == 2
+
+
+def test_k_steps_through_the_channels(open_window, tmp_path, settle):
+    noise = np.random.default_rng(0).normal(0, 0.01, (80_000, 2))
+    write_recording(tmp_path / "stereo/a.wav", samples=noise, rate=8000)
+    window, shown = open_window(tmp_path / "stereo"), []
+    for _ in range(4):
+        shown.append(window.workspace.review.place.text().rpartition("· ")[2])
+        press("K")
+        settle(window.session)
+    assert shown == ["all channels (K)", "channel 1 (K)", "channel 2 (K)", "all channels (K)"]

@@ -1,0 +1,22 @@
+"""Which of a few channels is worth hearing, where mixing them would drown it."""
+
+import numpy as np
+
+MOST_APART = 8  # an array with more microphones is mixed
+_FRAMES_A_SECOND = 50
+_UNEQUAL = 2.0  # in the power of their steady noise
+
+
+def clearest(channels: np.ndarray, rate: int) -> int | None:
+    """The row with most sound above its own noise; None if their noise is alike enough to mix."""
+    length = max(rate // _FRAMES_A_SECOND, 2)
+    count = channels.shape[1] // length
+    if count < 2:
+        return None
+    # Differences of neighbours, so that birds decide rather than wind or a DC offset.
+    slopes = np.diff(channels[:, : count * length].reshape(len(channels), count, length))
+    power = np.einsum("cfs,cfs->cf", slopes, slopes, dtype=np.float64)
+    noise = np.median(power, axis=1)
+    if noise.max() <= _UNEQUAL * noise.min():
+        return None
+    return int((power.max(axis=1) / (noise + 1e-6 * noise.max())).argmax())

@@ -1,0 +1,1 @@
+"""Scoring species and heads from the embeddings that a project has kept."""
