@@ -1,18 +1,17 @@
-"""Audacity label tracks, including those that BirdNET writes."""
+"""Audacity label tracks, by people or by detectors."""
 
 import re
 from collections.abc import Iterable
 from typing import TextIO
 
 from birdcore.formats.csv_writer import defuse
+from birdcore.formats.meanings import NO_CALL, score_in
 from birdcore.formats.raven import one_line
-from birdcore.formats.records import Annotation, Guess, LabelFile, Region, StatedLabel
+from birdcore.formats.records import Annotation, LabelFile, MadeBy, Region, StatedLabel
 from birdcore.formats.source import LabelSource
-from birdcore.formats.table import Row, Table
+from birdcore.formats.table import BadRow, Row, Table
 
 _SECONDS = re.compile(r"-?\d[\d.,．]*(e[+-]?\d+)?", re.IGNORECASE)
-_BIRDNET_TEXT = re.compile(r"(?P<text>[^,]+, .+), (?P<score>[01][.,]\d+(e-\d+)?)")
-_OUR_GUESS = re.compile(r"model: (?P<text>.+) (?P<score>[01]\.\d+)")
 _OUR_VERDICT = re.compile(r"(?P<by>label|accepted): (?P<text>\w+)( \((?P<target>.+)\))?")
 
 
@@ -32,7 +31,7 @@ def _is_label(table: Table) -> bool:
 
 
 def _read_table(source: LabelSource, table: Table, found: LabelFile) -> None:
-    named_by_birdnet = ".birdnet." in source.path.name.casefold()
+    by_program = source.made_by is MadeBy.PROGRAM or (source.is_a_detectors and not source.made_by)
     label_row = 0
 
     def read_row(row: Row) -> None:
@@ -42,17 +41,20 @@ def _read_table(source: LabelSource, table: Table, found: LabelFile) -> None:
                 found.annotations[-1] = found.annotations[-1]._replace(band=row.band(1, 2))
             return
         label_row = row.number
-        place = row.number, source.audio, row.span(0, 1)
-        text, score = row.text(2), row.optional(3)
+        try:
+            place = row.number, source.audio, row.span(0, 1)
+        except BadRow:
+            found.doubtful.add(source.audio)
+            raise
+        text, score = row.text(2), row.score(3)
+        if score is None:
+            text, score = score_in(text)
         if verdict := _OUR_VERDICT.fullmatch(text):
             stated = StatedLabel(*place, verdict["text"], verdict["target"] or "bird")
             found.verdicts.append(stated._replace(accepted=verdict["by"] == "accepted"))
-        elif guess := _OUR_GUESS.fullmatch(text) or _BIRDNET_TEXT.fullmatch(text):
-            score = float(guess["score"].replace(",", "."))
-            found.guesses.append(Guess(*place, guess["text"], None, score))
-        elif score is not None or named_by_birdnet:
-            if text != "nocall":
-                found.guesses.append(Guess(*place, text, None, score))
+        elif by_program or (score is not None and not source.made_by) or text.startswith("model: "):
+            if text != NO_CALL:
+                found.guesses.add(*place, text.removeprefix("model: "), None, score)
         else:
             found.annotations.append(Annotation(*place, text))
 

@@ -3,7 +3,7 @@
 import json
 import re
 
-from birdcore.formats.records import Annotation, Guess, LabelFile
+from birdcore.formats.records import Annotation, LabelFile, MadeBy
 from birdcore.formats.source import LabelSource, UnreadableLabels
 from birdcore.formats.table import BadRow, checked_band, checked_span
 
@@ -16,21 +16,28 @@ def read(source: LabelSource) -> LabelFile | None:
     except (ValueError, RecursionError) as error:
         raise UnreadableLabels(source.path, f"it is a damaged AviaNZ file ({error}).") from error
     found = LabelFile(source.path, "AviaNZ")
+    about = segments[0] if segments and isinstance(segments[0], dict) else {}
+    unreviewed = about.get("Operator") == "Auto" and not about.get("Reviewer")
+    by_program = source.made_by is MadeBy.PROGRAM or (unreviewed and not source.made_by)
     for number, segment in enumerate(segments, 1):
         if number == 1 and isinstance(segment, dict):
             continue
         try:
-            _read_segment(source, number, segment, found)
+            _read_segment(source, number, segment, found, by_program)
         except BadRow as error:
             found.skip(number, str(error))
+            found.doubtful.add(source.audio)
         except (TypeError, ValueError, OverflowError):
             found.skip(number, "it is not a segment: [start, end, low, high, labels]")
-    if not found.guesses:
+            found.doubtful.add(source.audio)
+    if not found.guesses and not by_program:
         found.annotated.add(source.audio)
     return found
 
 
-def _read_segment(source: LabelSource, number: int, segment: list, found: LabelFile) -> None:
+def _read_segment(
+    source: LabelSource, number: int, segment: list, found: LabelFile, by_program: bool
+) -> None:
     start, end, low, high, labels = segment
     if start == -1:  # how old versions stored the operator
         return
@@ -45,8 +52,8 @@ def _read_segment(source: LabelSource, number: int, segment: list, found: LabelF
         if not 0 <= certainty <= 100:
             raise BadRow(f"its certainty, {certainty:g}, is not between 0 and 100")
         # A filter's detection reaches 100 only when a person confirms it.
-        if label.get("filter", "M") != "M" and certainty < 100:
-            found.guesses.append(Guess(*place, species, band, certainty / 100))
+        if by_program or (label.get("filter", "M") != "M" and certainty < 100):
+            found.guesses.add(*place, species, band, certainty / 100)
         else:
             doubt = "?" if 0 < certainty < 100 else ""
             found.annotations.append(Annotation(*place, species + doubt, band))

@@ -1,18 +1,21 @@
-"""The `history` export: every label ever given, with who, when and from which queue."""
+"""The `history` export: every label ever given, with who, when and from which queue; and the boxes,
+tags and notes that there are now.
+"""
 
 from datetime import UTC, datetime
 
-from birdcore.formats.records import AudioName, LabelFile, StatedLabel
+from birdcore.formats.records import Annotation, AudioName, LabelFile, Remark, StatedLabel
 from birdcore.formats.source import LabelSource
 from birdcore.formats.table import BadRow, Row, Table
 
 NAME = "Label history"
 HEADER = (
     *("path", "start", "end", "target", "label", "annotator", "labelled_at", "queue"),
-    *("state", "fingerprint", "given_by"),
+    *("state", "fingerprint", "given_by", "text", "low_hz", "high_hz"),
 )
 GIVEN, OPINION, UNDONE = "given", "second opinion", "undone"
 PERSON, ACCEPTED = "person", "accepted"
+BOX, TAG, NOTE = "box", "tag", "note"  # the states of rows that have a `text` and no label
 CLEARED = "cleared"
 
 
@@ -27,15 +30,27 @@ def read(source: LabelSource) -> LabelFile | None:
 
 
 def _read_table(table: Table, found: LabelFile) -> None:
-    path, start, end, target, label, annotator, time, queue, state, fingerprint, by = map(
+    path, start, end, target, label, annotator, time, queue, state, fingerprint, by, *rest = map(
         table.column, HEADER
     )
+    text, low, high = rest
     names: dict[AudioName, AudioName] = {}
 
     def read_row(row: Row) -> None:
-        if row.text(state).casefold() == UNDONE or not row.text(label):
+        kind, audio = row.text(state).casefold(), AudioName(row.text(path), row.text(fingerprint))
+        if kind in (BOX, TAG, NOTE):
+            said, who = (
+                (row.number, audio, row.span(start, end), row.text(text)),
+                row.text(annotator),
+            )
+            if kind == BOX:
+                found.annotations.append(
+                    Annotation(*said, row.band(low, high), None, who, is_claim=False)
+                )
+            else:
+                found.remarks.append(Remark(*said, kind == TAG, who))
+        if kind == UNDONE or not row.text(label):
             return
-        audio = AudioName(row.text(path), row.text(fingerprint))
         found.verdicts.append(
             StatedLabel(
                 row.number,

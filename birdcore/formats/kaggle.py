@@ -3,14 +3,14 @@
 from pathlib import Path
 
 from birdcore.formats.records import LabelFile
-from birdcore.formats.source import LabelSource, UnreadableLabels
+from birdcore.formats.source import Choices, LabelSource, UnreadableLabels
 
 HEADER = ("ID", "Predicted")
 
 
 def read_sample(path: Path) -> tuple[list[str], list[str]]:
     """The header and the ids of a contest's sample submission, which an entry has to repeat."""
-    tables = LabelSource(path).tables(
+    tables = LabelSource(path, Choices()).tables(
         lambda table: len(table.top) == len(HEADER) and table.is_first
     )
     if not tables:

@@ -13,6 +13,8 @@ from birdcore.project.recording import Recording, State
 
 AUDIO_SUFFIX = re.compile(f"({'|'.join(map(re.escape, SUFFIXES))})$", re.IGNORECASE)
 
+_AWKWARD = re.compile(r'[\s<>:"|?*\x00-\x1f]')
+_STARTS_WITH_ID = re.compile(r"\d+_[a-z]")
 _NUMBER = re.compile(r"0*(\d+)(\.0)?")
 
 Item = TypeVar("Item")
@@ -62,6 +64,7 @@ class Matcher:
         self._by_stem = _tails(current, lambda place: _stem(place.parts[0]))
         numbered = (place for place in current if _stem(place.parts[0]).isdecimal())
         self._by_number = _tails(numbered, lambda place: _number(_stem(place.parts[0])))
+        self._current = current
         self._folders = {place.parts[1] for place in current if len(place.parts) > 1}
 
     def match(self, name: AudioName) -> Match:
@@ -72,6 +75,7 @@ class Matcher:
             tail = same_audio and same_audio.longer.get(file, same_audio)
         else:
             tail = self._by_stem.get(_stem(file)) or self._by_number.get(_number(_stem(file)))
+            tail = tail or (self._by_id.get(file) if file.isdecimal() and len(file) > 3 else None)
         if not tail:
             return Match([])
         shared = 0
@@ -90,8 +94,15 @@ class Matcher:
         for table in (self._by_stem, self._by_number, vars(self).get("_by_fingerprint")):
             while table:
                 table.popitem()
+        self._current.clear()
         while self._places:
             self._places.pop()
+
+    @cached_property
+    def _by_id(self) -> dict[Hashable, _Tail]:
+        """Some collections begin each file's name with its id, and go on with a site's code."""
+        begun = (place for place in self._current if _STARTS_WITH_ID.match(place.parts[0]))
+        return _tails(begun, lambda place: place.parts[0].partition("_")[0])
 
     @cached_property
     def _by_fingerprint(self) -> dict[Hashable, _Tail]:
@@ -117,7 +128,9 @@ def _spelt_most_alike(name: AudioName, recordings: list[Recording]) -> list[Reco
 
 
 def _parts(path: str) -> list[str]:
-    plain = unicodedata.normalize("NFC", path).casefold().replace("\\", "/")
+    """Less whatever an export or another system may have had to write in another way."""
+    plain = unicodedata.normalize("NFC", path).encode(errors="backslashreplace").decode()
+    plain = _AWKWARD.sub("", plain.casefold()).replace("\\", "/")
     return [part for part in reversed(plain.split("/")) if part not in ("", ".")]
 
 

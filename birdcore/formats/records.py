@@ -1,10 +1,15 @@
 """What label files hold, whatever their format. Times are seconds within the audio file."""
 
-from collections.abc import Iterator
+import math
+import struct
+from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass, field
-from itertools import chain
+from enum import StrEnum
 from pathlib import Path
 from typing import NamedTuple
+
+import numpy as np
 
 
 class AudioName(NamedTuple):
@@ -27,6 +32,9 @@ class StatedLabel(NamedTuple):
     queue: str = ""
     opinion: bool = False  # on record, but not the clip's label
     accepted: bool = False  # a model's verdict, agreed to in bulk
+    name: str = ""  # of the sound that it is a verdict on
+    band: tuple[float, float] | None = None
+    note: str = ""
 
 
 class Annotation(NamedTuple):
@@ -38,6 +46,20 @@ class Annotation(NamedTuple):
     text: str
     band: tuple[float, float] | None = None
     ends_in: AudioName | None = None  # the next file, if the region runs on into it
+    annotator: str = ""
+    note: str = ""
+    is_claim: bool = True  # a colleague's box comes with their labels, and adds none
+
+
+class Remark(NamedTuple):
+    """A colleague's tag or note on a clip."""
+
+    row: int
+    audio: AudioName
+    span: tuple[float, float]
+    text: str
+    is_tag: bool
+    annotator: str
 
 
 class Guess(NamedTuple):
@@ -49,6 +71,74 @@ class Guess(NamedTuple):
     text: str
     band: tuple[float, float] | None = None
     confidence: float | None = None
+
+
+GUESS = np.dtype(
+    [
+        ("row", "i4"),
+        ("audio", "i4"),
+        ("text", "i4"),
+        ("start", "f8"),
+        ("end", "f8"),
+        ("low", "f8"),
+        ("high", "f8"),
+        ("score", "f8"),
+    ]
+)
+_PACK = struct.Struct("=iiiddddd").pack
+_NO_BAND = (math.nan, math.nan)
+
+
+class Guesses(Sequence[Guess]):
+    """Kept packed, as a season has millions."""
+
+    def __init__(self) -> None:
+        self.audio: list[AudioName] = []
+        self.texts: list[str] = []
+        self._numbers: dict[AudioName | str, int] = {}
+        self._packed = bytearray()
+
+    def add(
+        self,
+        row: int,
+        audio: AudioName,
+        span: tuple[float, float],
+        text: str,
+        band: tuple[float, float] | None = None,
+        score: float | None = None,
+    ) -> None:
+        numbers = self._numbers
+        if audio not in numbers:
+            numbers[audio] = len(self.audio)
+            self.audio.append(audio)
+        if text not in numbers:
+            numbers[text] = len(self.texts)
+            self.texts.append(text)
+        score = math.nan if score is None else score
+        self._packed += _PACK(row, numbers[audio], numbers[text], *span, *(band or _NO_BAND), score)
+
+    def table(self) -> np.ndarray:
+        """Of `GUESS`, with NaN for what is not given. Nothing can be added while it is in use."""
+        return np.frombuffer(self._packed, GUESS)
+
+    def __len__(self) -> int:
+        return len(self._packed) // GUESS.itemsize
+
+    def __getitem__(self, place: int) -> Guess:  # type: ignore[override]
+        row, audio, text, start, end, low, high, score = self.table()[place].item()
+        band, score = None if math.isnan(low) else (low, high), None if math.isnan(score) else score
+        return Guess(row, self.audio[audio], (start, end), self.texts[text], band, score)
+
+
+class MadeBy(StrEnum):
+    PERSON = "person"
+    PROGRAM = "program"
+
+
+class Column(NamedTuple):
+    name: str
+    role: str  # a `Role`, or empty if it has none
+    example: str
 
 
 class Unused(NamedTuple):
@@ -68,15 +158,22 @@ class LabelFile:
     format: str
     verdicts: list[StatedLabel] = field(default_factory=list)
     annotations: list[Annotation] = field(default_factory=list)
-    guesses: list[Guess] = field(default_factory=list)
+    guesses: Guesses = field(default_factory=Guesses)
+    remarks: list[Remark] = field(default_factory=list)
     unused: list[Unused] = field(default_factory=list)
     # Recordings that a person annotated in this file, even if they marked nothing.
     annotated: set[AudioName] = field(default_factory=set)
-    label_column: str = ""
-    label_choices: list[str] = field(default_factory=list)
+    doubtful: set[AudioName] = field(default_factory=set)  # one of its rows could not be placed
+    columns: list[Column] = field(default_factory=list)
+    headers: list[str] = field(default_factory=list)  # see `Table.header_key`
 
-    def entries(self) -> Iterator[StatedLabel | Annotation | Guess]:
-        return chain(self.verdicts, self.annotations, self.guesses)
+    def rows_by_audio(self) -> Counter[AudioName]:
+        rows = Counter(
+            one.audio for kind in (self.verdicts, self.annotations, self.remarks) for one in kind
+        )
+        counts = np.bincount(self.guesses.table()["audio"]).tolist()
+        rows.update(dict(zip(self.guesses.audio, counts, strict=True)))
+        return rows
 
     def skip(self, row: int, reason: str) -> None:
         self.unused.append(Unused(self.path, row, reason))

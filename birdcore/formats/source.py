@@ -3,16 +3,17 @@
 import csv
 import re
 import zipfile
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
+from dataclasses import dataclass, field
 from functools import cached_property, partial
 from itertools import islice
 from pathlib import Path
 
-from charset_normalizer import from_bytes
+from ftfy import guess_bytes
 
 from birdcore.errors import BirdcoreError
-from birdcore.formats.records import AudioName, Unused
+from birdcore.formats.records import AudioName, MadeBy, Unused
 from birdcore.formats.table import NumberedRows, Table
 from birdcore.progress import Progress
 
@@ -22,12 +23,11 @@ MAX_WORKBOOK_CELLS = 50_000_000
 MAX_COLUMNS = 1000
 HEADER_WITHIN = 30  # rows
 
-# Left to choose among all code pages, the detector reads French and German as Czech.
-_ENCODINGS = ["utf_8", "utf_16", "cp1252", "cp1251"]
+_BY_A_DETECTOR = re.compile(r"\.birdnet\.|\bdetector\b", re.IGNORECASE)
 _SEPARATORS = "\t,;|"
 _ADDED_TO_AUDIO_NAME = re.compile(
     r"\.(Table\.\d|BirdNET\b|BirdGUI\b|Band\.Limited).*"
-    r"|([._ -](audacity|raven|labels?|annotations?|selections?))*\.\w+$",
+    r"|([._ -](audacity|raven|labels?|annotations?|selections?|scores|detections|results))*\.\w+$",
     re.IGNORECASE,
 )
 
@@ -40,12 +40,21 @@ class UnreadableLabels(BirdcoreError):
         super().__init__(str(self.unused))
 
 
+@dataclass(frozen=True)
+class Choices:
+    """What the user has said about how to read files."""
+
+    label_column: str | None = None
+    made_by: MadeBy | None = None
+    columns: Mapping[str, str] = field(default_factory=dict)  # roles, by the column's name
+    remembered: Mapping[str, Mapping[str, str]] = field(default_factory=dict)  # the same, by header
+
+
 class LabelSource:
-    def __init__(
-        self, path: Path, *, label_column: str | None = None, progress: Progress | None = None
-    ) -> None:
-        self.path = path
-        self.label_column = label_column
+    def __init__(self, path: Path, choices: Choices, progress: Progress | None = None) -> None:
+        self.path, self._choices = path, choices
+        self.label_column, self.made_by = choices.label_column, choices.made_by
+        self.is_a_detectors = bool(_BY_A_DETECTOR.search(path.name))
         self._progress = progress or Progress()
         with path.open("rb") as file:
             self._signature = file.read(4)
@@ -59,16 +68,20 @@ class LabelSource:
 
     @cached_property
     def text(self) -> str:
-        if self._is_workbook:
+        if self._is_workbook or self._is_parquet:
             return ""
-        decoded = from_bytes(self.path.read_bytes(), cp_isolation=_ENCODINGS, threshold=1).best()
-        if decoded is None:
-            raise UnreadableLabels(
-                self.path,
-                "it is not a text file or an .xlsx workbook. "
-                "If it is a spreadsheet, save it as .xlsx or as CSV UTF-8.",
-            )
-        return str(decoded)
+        try:
+            return guess_bytes(self.path.read_bytes())[0].removeprefix("\ufeff")
+        except UnicodeError as error:
+            raise UnreadableLabels(self.path, "its text is damaged or cut short.") from error
+
+    def close(self) -> None:
+        """Free its text now: its tables refer back to it, and would keep that alive."""
+        vars(self).pop("text", None)
+
+    def roles_for(self, table: Table) -> dict[str, str]:
+        chosen = {**self._choices.remembered.get(table.header_key, {}), **self._choices.columns}
+        return {name: role for name, role in chosen.items() if role}
 
     def tables(self, starts_table: Callable[[Table], bool]) -> list[Table]:
         """On each sheet, the table under the first row that `starts_table` accepts as its top."""
@@ -79,6 +92,10 @@ class LabelSource:
     def _is_workbook(self) -> bool:
         return self._signature == b"PK\x03\x04"
 
+    @property
+    def _is_parquet(self) -> bool:
+        return self._signature == b"PAR1"
+
     @cached_property
     def _possible_tables(self) -> list[list[Table]]:
         if self._is_workbook:
@@ -86,6 +103,10 @@ class LabelSource:
                 self._tables_from(sheet[:HEADER_WITHIN], partial(_rows_from, sheet))
                 for sheet in self._sheets()
             ]
+        if self._is_parquet:
+            return [self._tables_from(islice(self._parquet_rows(1), 1), self._parquet_rows)]
+        if max(self.text.count("\n"), self.text.count("\r")) > MAX_ROWS:
+            raise self._too_many_rows()
         head = [line[:50_000] for line in islice(_lines(self.text), HEADER_WITHIN)]
         tables = []
         for separator in _SEPARATORS:
@@ -102,7 +123,10 @@ class LabelSource:
     ) -> list[Table]:
         tables: list[Table] = []
         for number, cells in head:
-            if sum(bool(cell.strip()) for cell in cells) > 1 and len(cells) <= MAX_COLUMNS:
+            filled = sum(bool(cell.strip()) for cell in cells)
+            if filled > MAX_COLUMNS:
+                raise UnreadableLabels(self.path, f"it has over {MAX_COLUMNS:,} columns.", number)
+            if filled > 1:
                 rows = partial(self._counted, rows_from, number)
                 tables.append(Table(cells, number, rows, is_first=not tables, separator=separator))
         return tables
@@ -114,7 +138,7 @@ class LabelSource:
             for number, line in enumerate(lines, first):
                 yield number, _split_at_tabs(line)
             return
-        spaced = f'{separator} "' in self.text
+        spaced = f'{separator} "' in self.text[:1_000_000]
         reader = csv.reader(lines, delimiter=separator, skipinitialspace=spaced, strict=True)
         number = first
         try:
@@ -130,8 +154,26 @@ class LabelSource:
             if number % 2048 == 0:
                 self._progress.check()
             if number > MAX_ROWS:
-                raise UnreadableLabels(self.path, f"it has over {MAX_ROWS:,} rows. Split it.")
+                raise self._too_many_rows()
             yield number, cells
+
+    def _too_many_rows(self) -> UnreadableLabels:
+        return UnreadableLabels(self.path, f"it has over {MAX_ROWS:,} rows. Split it.")
+
+    def _parquet_rows(self, first: int) -> NumberedRows:
+        from pyarrow import ArrowException, parquet
+
+        try:
+            with self.path.open("rb") as stream, parquet.ParquetFile(stream) as file:
+                if file.metadata.num_rows > MAX_ROWS:
+                    raise self._too_many_rows()
+                yield 1, file.schema_arrow.names
+                batches = (batch.to_pydict().values() for batch in file.iter_batches(2048))
+                rows = (row for batch in batches for row in zip(*batch, strict=True))
+                for number, row in enumerate(rows, 2):
+                    yield number, ["" if value is None else str(value) for value in row]
+        except ArrowException as error:
+            raise UnreadableLabels(self.path, "it is a damaged Parquet file.") from error
 
     def _sheets(self) -> list[list[tuple[int, list[str]]]]:
         sheets: dict[str, list[tuple[int, list[str]]]] = {}
@@ -140,7 +182,9 @@ class LabelSource:
             self._progress.check()
             cell_count += len(values) + 10  # so that empty rows count too
             if cell_count > MAX_WORKBOOK_CELLS:
-                raise UnreadableLabels(self.path, "it has too many cells. Save it as CSV.")
+                raise UnreadableLabels(
+                    self.path, f"it has over {MAX_WORKBOOK_CELLS:,} cells. Save it as CSV."
+                )
             if any(value is not None for value in values):
                 cells = ["" if value is None else str(value) for value in values[:MAX_COLUMNS]]
                 sheets.setdefault(sheet, []).append((number, cells))

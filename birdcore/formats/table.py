@@ -3,8 +3,8 @@
 import math
 import re
 import unicodedata
-from collections.abc import Callable, Iterator, Sequence
-from functools import cached_property
+from collections.abc import Callable, Iterator
+from functools import cached_property, lru_cache
 from itertools import islice
 
 from birdcore.formats.csv_writer import restore
@@ -13,8 +13,10 @@ from birdcore.formats.records import LabelFile
 NumberedRows = Iterator[tuple[int, list[str]]]
 
 LONGEST_SECONDS = 1e9
+_EARLIEST_SECONDS = 1.0
 
 _NOT_PART_OF_NAME = re.compile(r"[(\[](s|secs?|seconds|hz)[)\]]|[\W_]")
+_CLOCK = re.compile(r"(?:(\d{1,4}):)?(\d{1,4}):([0-5]\d(?:[.,]\d+)?)")
 _PLAIN_NUMBER = re.compile(r"\d+(\.\d\d?|\.\d{4,})?")
 _THOUSANDS_OR_DECIMALS = re.compile(r"[1-9]\d{0,2}([.,])\d{3}")
 _CLEAR_DECIMAL_MARK = re.compile(r"-?\d+([.,])\d+|\d{1,3}(?:[.,\s]\d{3})+([.,])\d{1,2}")
@@ -25,9 +27,15 @@ class BadRow(ValueError):
     """Raised while reading a row, to have it reported and the rest read."""
 
 
+@lru_cache(maxsize=4096)
 def column_key(name: str) -> str:
     """`Begin Time (s)`, `begin_time` and `BEGIN TIME*` are one column."""
     return _NOT_PART_OF_NAME.sub("", unicodedata.normalize("NFKC", name).casefold())
+
+
+def tidied(cell: str) -> str:
+    cell = (restore(cell) if "'" in cell else cell).strip().strip("\0")
+    return cell if cell.isascii() else unicodedata.normalize("NFC", cell)
 
 
 class Table:
@@ -46,6 +54,7 @@ class Table:
         self.separator = separator
         self._number = number
         self._rows = rows
+        self._samples: dict[int | None, set[str]] = {}
 
     @cached_property
     def keys(self) -> list[str]:
@@ -53,30 +62,26 @@ class Table:
 
     def column(self, *names: str) -> int | None:
         """The position of the first of `names` that the header has."""
-        keys = (column_key(name) for name in names)
+        keys = map(column_key, names)
         return next((self.keys.index(key) for key in keys if key and key in self.keys), None)
 
     def has(self, *names: str) -> bool:
         return all(self.column(name) is not None for name in names)
 
-    def choose_label_column(
-        self, found: LabelFile, wanted: str | None, usual: Sequence[str], choices: Sequence[int]
-    ) -> int | None:
-        """The column that the user asked for, or else the first usual one with anything in it."""
-        chosen = self.column(wanted) if wanted else None
-        if chosen is None:
-            present = [at for at in map(self.column, usual) if at is not None]
-            chosen = next(filter(self.is_filled, present), present[0] if present else None)
-        found.label_choices = [self.top[at] for at in choices if self.top[at]]
-        found.label_column = "" if chosen is None else self.top[chosen]
-        return chosen
+    @property
+    def header_key(self) -> str:
+        """The same for tables with the same columns."""
+        return ",".join(sorted(filter(None, self.keys)))
 
     def is_filled(self, column: int) -> bool:
-        return any(Row(self, *row).text(column) for row in islice(self._rows(), 1, None))
+        return bool(self.sample(column))
 
-    def sample(self, column: int) -> set[str]:
+    def sample(self, column: int | None) -> set[str]:
         """The texts in a column's first rows."""
-        return {Row(self, *row).text(column) for row in self._first_rows[1:]} - {""}
+        if column not in self._samples:
+            rows = (row for row in self._first_rows[1:] if row[1] != self.top)
+            self._samples[column] = {Row(self, *row).text(column) for row in rows} - {""}
+        return self._samples[column]
 
     def read(
         self,
@@ -127,10 +132,12 @@ class Row:
         self.number = number
 
     def text(self, column: int | None) -> str:
-        if column is None or column >= len(self._cells):
-            return ""
-        cell = restore(self._cells[column]).strip().strip("\0")
-        return cell if cell.isascii() else unicodedata.normalize("NFC", cell)
+        return "" if column is None or column >= len(self._cells) else tidied(self._cells[column])
+
+    def cells(self, columns: list[int]) -> tuple[str, ...]:
+        """As they are written, to look up what has been made of them before."""
+        cells = self._cells
+        return tuple([cells[at] if at < len(cells) else "" for at in columns])
 
     def value(self, column: int | None, meaning: str) -> float:
         text = self.text(column)
@@ -155,9 +162,24 @@ class Row:
     def span(self, start: int | None, end: int | None) -> tuple[float, float]:
         return checked_span(self.value(start, "start in seconds"), self.value(end, "end"))
 
-    def span_lasting(self, start: int | None, duration: int | None) -> tuple[float, float]:
-        begins = self.value(start, "start in seconds")
-        return checked_span(begins, begins + self.value(duration, "duration"))
+    def seconds(self, column: int | None, meaning: str) -> float:
+        """As a number, or as minutes and seconds with or without hours."""
+        text = self.text(column)
+        if _PLAIN_NUMBER.fullmatch(text):
+            return float(text)
+        if clock := _CLOCK.fullmatch(text):
+            return (
+                3600 * int(clock[1] or 0) + 60 * int(clock[2]) + float(clock[3].replace(",", "."))
+            )
+        return self.value(column, meaning)
+
+    def score(self, column: int | None, scale: float = 1) -> float | None:
+        text = self.text(column)
+        try:
+            score = float(text.rstrip("% ").replace(",", ".")) / (100 if "%" in text else scale)
+        except ValueError:
+            return None
+        return score if math.isfinite(score) else None
 
     def band(self, low: int | None, high: int | None) -> tuple[float, float] | None:
         return checked_band(self.optional(low), self.optional(high))
@@ -181,6 +203,8 @@ class Row:
 
 
 def checked_span(start: float, end: float) -> tuple[float, float]:
+    if -_EARLIEST_SECONDS <= start < 0 <= end:  # a box dragged over the edge of its picture
+        start = 0.0
     if not 0 <= start <= end < LONGEST_SECONDS:
         raise BadRow(f"{start:g} to {end:g} s is not a stretch of a recording")
     return start, end

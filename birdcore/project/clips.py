@@ -141,6 +141,7 @@ class ClipIndex(ClipTable):
 
             retargeted = changed("targets", "sounds") and self._load_target()
             named = changed("named_parts", "sounds")
+            named |= bool(changed("actions") and self._heard and not self._heard.has_the_imports())
             if changed("sounds"):
                 self._expected = None
             if named and self._heard:
@@ -186,8 +187,8 @@ class ClipIndex(ClipTable):
         self.threshold, self.title, self._is_bird = target.threshold, target.title, target.is_bird
         model = self.project.models.get(target.model_id) if target.model_id else None
         sound_id = known.ids.get(self.target.casefold(), 0)
-        sound_id *= model.network_id is None if model else sound_id in known.places
-        self.active_model_id = model.id if model else SPECIES_MODEL if sound_id else 0
+        sound_id *= model is None or model.network_id is None
+        self.active_model_id = model.id if model else SPECIES_MODEL * (sound_id in known.places)
         moved = sound_id != self._sound_id or model != self._model
         if sound_id != self._sound_id:
             self._sound_id, self._last_score = sound_id, 0
@@ -206,7 +207,8 @@ class ClipIndex(ClipTable):
             self.heard.stamps(self.target),
         )
         if self._sound_id not in self.known_sounds.places:  # only a head has listened for it
-            probability[self.model_id < 0], self.model_id[self.model_id < 0] = np.nan, 0
+            probability[(self.model_id < 0) & ~self.heard.is_imported] = np.nan
+        self.model_id[np.isnan(probability)] = 0
         if self._exact and (
             head := model.head() if model else project.sounds.own_head(self.target)
         ):

@@ -7,12 +7,14 @@ import numpy as np
 
 from birdcore.project.clip_table import ClipTable
 from birdcore.project.errors import DamagedProject
-from birdcore.project.models import EARLIER_SPECIES_MODEL, SPECIES_MODEL
+from birdcore.project.models import EARLIER_SPECIES_MODEL, IMPORTED, SPECIES_MODEL
 from birdcore.project.species.embeddings import Embeddings, Measure
 from birdcore.project.species.parts import BIRD_HEAD, UNREAD, Places
 from birdcore.project.storage.columns import expand_ranges
 from birdcore.species import windows
 from birdcore.species.windows import CLIPS_A_PART
+
+_IMPORTED = -1  # in place of a classifier's id
 
 
 class HeardInClip(NamedTuple):
@@ -27,36 +29,41 @@ class Heard:
     A clip's entries lie together, the likeliest first.
     """
 
+    row: np.ndarray  # of the clip
+    sound_id: np.ndarray
+    probability: np.ndarray
+    _windows: np.ndarray
+
     def __init__(self, clips: ClipTable) -> None:
         self._clips = clips
         self._last_id = 0
-        self.row = np.zeros(0, np.int32)  # of the clip
-        self.sound_id = np.zeros(0, np.uint16)
-        self.probability = np.zeros(0, np.float32)
-        self._windows = np.zeros(0, np.uint8)
         self.classifier_id = np.zeros(len(clips), np.int32)  # by clip; 0 if it was not analysed
         self.bird_head = np.full(len(clips), np.nan, np.float32)  # see `BIRD_HEAD`
         self.likeliest_bird = np.full(len(clips), np.nan, np.float32)  # NaN if not analysed
-        self._first, self._count = np.zeros((2, len(clips)), np.int32)
         self._about = clips.project.sounds.about()
+        self._imports = clips.project.suggestions.state()
+        self._take_in_imported()
 
     def updated(self) -> Self:
         """With what has been stored since; itself if there is nothing."""
         project, other = self._clips.project, self
         with project.database.read():
-            if project.sounds.about() != self._about:
+            if project.sounds.about() != self._about or not self.has_the_imports():
                 other = type(self)(self._clips)
             if news := list(project.named.since(other._last_id)):
                 other = copy(other)
                 other._take_in(news)
         return other
 
+    def has_the_imports(self) -> bool:
+        return self._clips.project.suggestions.state() == self._imports
+
     def of_clip(self, row: int, most: int | None = None) -> list[HeardInClip]:
         first, clips = int(self._first[row]), self._clips
-        if not (self._about and self.classifier_id[row]):
+        if not self.classifier_id[row]:
             return []
         place = row - clips.rows_of_recording(int(clips.recording_id[row])).start
-        start = int(windows.first_window(place, self._about.window_seconds))
+        start = int(windows.first_window(place, self._about.window_seconds)) if self._about else 0
         return [
             HeardInClip(
                 int(self.sound_id[entry]),
@@ -76,7 +83,8 @@ class Heard:
     def stamps(self, target: str) -> np.ndarray:
         """By clip: the stamp of the head that gave a target's scores, or of the species model."""
         classifiers, about = self._clips.project.named.classifiers(), self._about
-        stamps = np.zeros(max(classifiers, default=0) + 1, np.int32)
+        stamps = np.zeros(max(classifiers, default=0) + 2, np.int32)
+        stamps[_IMPORTED] = IMPORTED
         for number, classifier in classifiers.items():
             current = about is not None and classifier.model == about.id
             own = SPECIES_MODEL if current else EARLIER_SPECIES_MODEL
@@ -86,9 +94,32 @@ class Heard:
     def is_current(self) -> np.ndarray:
         """By clip: whether it was analysed, and by the model that the project now has."""
         classifiers, about = self._clips.project.named.classifiers(), self._about
-        current = np.zeros(max(classifiers, default=0) + 1, bool)
+        current = np.zeros(max(classifiers, default=0) + 2, bool)
         current[[one for one, its in classifiers.items() if about and its.model == about.id]] = True
         return current[self.classifier_id]
+
+    @property
+    def is_imported(self) -> np.ndarray:
+        """By clip: its entries are another program's, as our own model has not analysed it."""
+        return self.classifier_id == _IMPORTED
+
+    def _take_in_imported(self) -> None:
+        clip_ids, sounds, scores = self._clips.project.suggestions.scores()
+        order = np.lexsort((-scores, clip_ids))
+        order = order[self._clips.contains(clip_ids[order])]
+        order = order[
+            np.sort(np.unique(clip_ids[order] << 16 | sounds[order], return_index=True)[1])
+        ]
+        self.row, self.probability = self._clips.rows(clip_ids[order]), scores[order]
+        self.sound_id, self._windows = sounds[order].astype(np.uint16), np.zeros(len(order), "u1")
+        self.classifier_id[self.row] = _IMPORTED
+        self._find_each_clips_entries()
+
+    def _find_each_clips_entries(self) -> None:
+        starts = np.flatnonzero(np.r_[True, self.row[1:] != self.row[:-1]][: len(self.row)])
+        self._first, self._count = np.zeros((2, len(self.classifier_id)), np.int32)
+        self._first[self.row[starts]] = starts
+        self._count[self.row[starts]] = np.diff(starts, append=len(self.row))
 
     def _take_in(self, news: list[tuple[int, Places, np.ndarray, np.ndarray]]) -> None:
         classifier_id, bird_head = self.classifier_id.copy(), self.bird_head.copy()
@@ -114,15 +145,12 @@ class Heard:
             columns.append((row, entries["sound"], entries["probability"], entries["windows"]))
         if (self._count[replaced] > 0).any():
             kept = ~replaced[self.row]
-            columns[0] = tuple(column[kept] for column in columns[0])  # type: ignore[assignment]
+            columns[0] = tuple(column[kept] for column in columns[0])
         self.row, self.sound_id, self.probability, self._windows = map(
             np.concatenate, zip(*columns, strict=True)
         )
-        starts = np.flatnonzero(np.r_[True, self.row[1:] != self.row[:-1]][: len(self.row)])
-        self._first, self._count = np.zeros((2, len(classifier_id)), np.int32)
-        self._first[self.row[starts]] = starts
-        self._count[self.row[starts]] = np.diff(starts, append=len(self.row))
-        likeliest[classifier_id == 0] = np.nan
+        self._find_each_clips_entries()
+        likeliest[classifier_id <= 0] = np.nan
         self.classifier_id, self.bird_head, self.likeliest_bird = (
             classifier_id,
             bird_head,

@@ -168,7 +168,12 @@ class Labels:
         )
 
     def history(
-        self, target: str | None = None, *, clip_id: int | None = None, undone: bool = False
+        self,
+        target: str | None = None,
+        *,
+        clip_id: int | None = None,
+        clip_ids: Collection[int] | None = None,
+        undone: bool = False,
     ) -> Iterator[Verdict]:
         """In the order given; for every target unless one is named. `undone` includes those too."""
         names = dict(self._database.rows("SELECT id, name FROM targets"))
@@ -177,6 +182,10 @@ class Labels:
             conditions.append(f"target_id = {self._targets.get(target).id}")
         if clip_id is not None:
             conditions.append(f"clip_id = {int(clip_id)}")
+        among = () if clip_ids is None else (id_list(clip_ids),)
+        if clip_ids is not None:
+            # With many, SQLite would look them all up again for every page.
+            conditions.append(f"{'+' * (len(clip_ids) > _ROWS_PER_READ)}clip_id IN {ID_LIST}")
         if not undone:
             conditions.append(IN_FORCE)
         sql = (
@@ -185,7 +194,7 @@ class Labels:
             f"ORDER BY id LIMIT {_ROWS_PER_READ}"
         )
         after = 0
-        while rows := self._database.rows(sql, after):
+        while rows := self._database.rows(sql, after, *among):
             after = rows[-1][0]
             for _, clip, code, target_id, who, queue, when, opinion, accepted, in_force in rows:
                 label, name = _LABELS[code], names[target_id]

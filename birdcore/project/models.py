@@ -26,6 +26,8 @@ if TYPE_CHECKING:
 RETRAINED = "retrained-"
 # The stamps on scores that come straight from a species model.
 SPECIES_MODEL, EARLIER_SPECIES_MODEL = -1, -2
+# And on another program's. They give no verdicts: nothing says which clips it listened to.
+IMPORTED = -3
 _FACTS = ("content_id", "added", "note", "embedder", "network_id", "network_gain")
 _UPDATE_NOTE = "Came with an update of BirdGUI. If you use it, Retrain builds on it."
 
@@ -93,7 +95,7 @@ class Models:
 
     def names(self) -> dict[int, str]:
         """The name behind each stamp."""
-        names = dict(self._database.rows("SELECT id, name FROM models"))
+        names = dict(self._database.rows("SELECT id, name FROM models")) | {IMPORTED: "imported"}
         about = self._sounds.about()
         return (
             names | {SPECIES_MODEL: about.name, EARLIER_SPECIES_MODEL: "earlier species model"}

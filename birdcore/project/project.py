@@ -65,7 +65,7 @@ class Project:
         self.actions = Actions(database, self.targets)
         self.labels = Labels(database, self.actions, self.targets)
         self.boxes = Boxes(database, self.actions)
-        self.suggestions = Suggestions(database, self.actions)
+        self.suggestions = Suggestions(database, self.actions, self.sounds)
         self.notes = Notes(database, self.actions)
         self.tags = Tags(database, self.actions)
 

@@ -14,8 +14,9 @@ from birdcore.logits import log_odds, sigmoid
 
 _FEWEST_IN_THE_TAIL = 10
 _SHIFTS = (-0.5, 0.5, -1, 1, -1.5, 1.5, -2, 2, -3, 3)
-_FEWEST_RIGHT = 3
+_FEWEST_RIGHT, _FEWEST_TO_PROVE = 3, 8
 _MOST_WRONG_TO_RIGHT = 0.5  # in a real survey; mistakes beyond that were sought out
+_SAFE_DRIFT, _LEAST_DRIFT = 0.015, 0.004  # in AUC; from simulated users
 _MOST_OF_A_KIND = 1500
 
 
@@ -86,12 +87,17 @@ class Trial:
         fixed, broken = weights @ (old_wrong & ~new_wrong), weights @ (new_wrong & ~old_wrong)
         margin = (fixed - broken) / np.sqrt(fixed + broken + 1)
         drift = self._drift()
-        better = (gain > 2 * doubt and margin >= 0) or (margin > 2 and gain >= 0)
-        if gain < -0.005 - doubt or margin < -1.3:
+        enough = min(self.truth.sum(), (~self.truth).sum()) >= _FEWEST_TO_PROVE
+        better = enough and ((gain > 2 * doubt and margin >= 0) or (margin > 2 and gain >= 0))
+        if gain < -0.005 - 2 * doubt or margin < -1.7:
             return Finding.WORSE
         if change is Change.OTHER:
             return Finding.BETTER if better and gain - 2 * doubt > drift / 4 else Finding.UNPROVEN
-        if change is Change.TUNING and gain - doubt / 2 < drift - 0.012:
+        # Labels that are mostly mistakes flatter any change, so they vouch for none.
+        allowed = (
+            _LEAST_DRIFT if old_wrong.mean() > 0.6 else _SAFE_DRIFT + max(gain - doubt, 0) * enough
+        )
+        if change is Change.TUNING and drift > allowed:
             return Finding.UNPROVEN
         return Finding.BETTER if better else Finding.NO_WORSE
 

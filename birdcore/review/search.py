@@ -1,4 +1,4 @@
-"""Finding clips by what people wrote about them."""
+"""Finding clips by what has been written about them."""
 
 import unicodedata
 from functools import cache
@@ -9,7 +9,7 @@ from birdcore.project.project import Project
 
 
 def clips_tagged(project: Project, text: str) -> np.ndarray:
-    """Ids of the clips with `text`, in any letter case, in a tag, a box's tag or a note."""
+    """Ids of the clips with `text`, in any letter case, in a tag, box, note or suggestion."""
     wanted = _folded(text.strip())
     matches = cache(lambda written: wanted in _folded(written))
     found = {clip for clip, tags in project.tags.all().items() if any(map(matches, tags))}
@@ -18,7 +18,7 @@ def clips_tagged(project: Project, text: str) -> np.ndarray:
     recordings = project.recordings.get_many({box.recording_id for box in boxes})
     for box in boxes:
         found.update(recordings[box.recording_id].clips_between(box.start, box.end))
-    return np.array(sorted(found), np.int64)
+    return np.union1d(np.array(list(found), np.int64), project.suggestions.clips_with(matches))
 
 
 def _folded(text: str) -> str:

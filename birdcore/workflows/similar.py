@@ -81,7 +81,7 @@ def query_of_clip(index: ClipIndex, clip_id: int) -> tuple[Box, np.ndarray] | No
 
 def _embedding_of_box(index: ClipIndex, box: Box) -> np.ndarray | None:
     project = index.project
-    if not index.heard.classifier_id.any() or (model := project.sounds.model()) is None:
+    if not (index.heard.classifier_id > 0).any() or (model := project.sounds.model()) is None:
         return None
     recording, seconds = project.recordings.get(box.recording_id), model.about.window_seconds
     count = int(np.clip(np.ceil((box.end - box.start) / seconds), 1, 3 * CLIP_SECONDS // seconds))

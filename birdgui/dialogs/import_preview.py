@@ -8,6 +8,7 @@ from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelInd
 from PySide6.QtWidgets import (
     QAbstractItemView,
     QFileDialog,
+    QFrame,
     QHBoxLayout,
     QHeaderView,
     QMenu,
@@ -19,15 +20,39 @@ from PySide6.QtWidgets import (
 )
 
 from birdcore.formats.meanings import Meaning
-from birdcore.formats.records import Unused
+from birdcore.formats.records import Column, Unused
+from birdcore.formats.roles import Role
 from birdcore.project.label import Label
+from birdcore.project.targets import BIRD
+from birdcore.wording import counted
 from birdcore.workflows.importing import ImportPlan
 from birdcore.workflows.importing.merging import Conflict
 from birdcore.workflows.importing.names import Miss
+from birdgui.session.session import Session
 from birdgui.widgets.messages import button_text, plain_label, tooltip
+from birdgui.widgets.pickers import SpeciesField
+from birdgui.widgets.theme import styled
 from birdgui.widgets.wording import marked_title, position
 
 MOST_CANDIDATES = 25
+ROLE_TITLES: dict[Any, str] = {
+    Role.RECORDING: "Recording",
+    Role.FOLDER: "Its folder or site",
+    Role.START: "Start, in seconds",
+    Role.END: "End, in seconds",
+    Role.DURATION: "Duration, in seconds",
+    Role.LOW: "Low frequency, in Hz",
+    Role.HIGH: "High frequency, in Hz",
+    Role.LOW_KHZ: "Low frequency, in kHz",
+    Role.HIGH_KHZ: "High frequency, in kHz",
+    Role.NAME: "Name of the sound",
+    Role.VERDICT: "A person's yes or no",
+    Role.MANUAL_NAME: "A person's correction",
+    Role.SCORE: "A program's score",
+    Role.ANNOTATOR: "Annotator",
+    Role.NOTE: "Note",
+    Role.IGNORE: "Nothing that is needed",
+}
 
 Index = QModelIndex | QPersistentModelIndex
 
@@ -84,7 +109,7 @@ class PreviewTab(QWidget):
                 header.setSectionResizeMode(column, QHeaderView.ResizeMode.Stretch)
         self.buttons = QHBoxLayout()
         self.buttons.addStretch()
-        layout = QVBoxLayout(self)
+        self.column = layout = QVBoxLayout(self)
         layout.addWidget(plain_label(hint, "muted", wrap=True))
         layout.addWidget(self.view)
         layout.addLayout(self.buttons)
@@ -107,11 +132,14 @@ class PreviewTab(QWidget):
 
 
 class ImportPreview(QTabWidget):
-    meaning_chosen = Signal(list, object)  # words, and their Meaning
+    meaning_chosen = Signal(list, object)  # words, and their Meaning or species
+    role_chosen = Signal(list, object)  # columns' names, and their Role
     recording_chosen = Signal(str, str)  # the name in the label file, and a recording's path
 
-    def __init__(self, target: str) -> None:
+    def __init__(self, session: Session) -> None:
         super().__init__()
+        target, self._session = session.target, session
+        self._unknown: list[str] = []
         self.setAccessibleName("Preview of the import")
         self._titles = {
             Meaning.PRESENT: marked_title(Label.PRESENT, target),
@@ -123,12 +151,42 @@ class ImportPreview(QTabWidget):
             "Words",
             "Check what each word is taken to mean. “Something else”, such as rain, "
             "keeps its box but labels no clip.",
-            {"In the files": 0, "Rows": 90, "Means": 220},
+            {"In the files": 0, "Rows": 70, "Means": 340},
         )
         self.words.buttons.insertWidget(0, plain_label("The selected words mean"))
         self.meaning_buttons = {one: self.words.add_button(self._titles[one]) for one in Meaning}
         for meaning, button in self.meaning_buttons.items():
             button.clicked.connect(partial(self._choose_meaning, meaning))
+        self.species = SpeciesField(session, "The species that the selected words stand for")
+        self.species.setPlaceholderText("or a species…")
+        self.species.chosen.connect(self._choose_meaning)
+        self.words.buttons.insertWidget(self.words.buttons.count() - 1, self.species, 1)
+        self.unknown_count = plain_label(wrap=True)
+        self.all_birds = QPushButton(
+            "All of these are birds" if target == BIRD else "All of these are it", autoDefault=False
+        )
+        self.none_birds = QPushButton("None of them", autoDefault=False)
+        for button, meaning in (
+            (self.all_birds, Meaning.PRESENT),
+            (self.none_birds, Meaning.OTHER),
+        ):
+            button.clicked.connect(
+                lambda _=False, meaning=meaning: self.meaning_chosen.emit(self._unknown, meaning)
+            )
+        self._question = styled(QFrame(), "banner")
+        asking = QHBoxLayout(self._question)
+        for widget in (self.unknown_count, self.all_birds, self.none_birds):
+            asking.addWidget(widget, widget is self.unknown_count)
+        self.words.column.insertWidget(0, self._question)
+        self.columns = PreviewTab(
+            "Columns",
+            "What each column is taken to hold. Changes are remembered for tables like this.",
+            {"Column": 220, "For example": 0, "Holds": 200},
+        )
+        self.roles = QMenu(self)
+        for role, title in ROLE_TITLES.items():
+            self.roles.addAction(title, partial(self._choose_role, role))
+        self.columns.add_button("The selected columns hold").setMenu(self.roles)
         self.misses = PreviewTab(
             "Not matched",
             "These rows are left out, unless you say which recording they are about. "
@@ -152,14 +210,15 @@ class ImportPreview(QTabWidget):
         self._reason = plain_label(wrap=True)
         self.unusable.buttons.insertWidget(0, self._reason, 1)
         self.unusable.view.selectionModel().selectionChanged.connect(self._show_whole_reason)
-        self._listings = (self.words, self.misses, self.conflicts, self.unusable)
+        self._listings = (self.words, self.misses, self.conflicts, self.unusable, self.columns)
         for listing in self._listings:
             self.addTab(listing, listing.title)
 
     def show_plan(self, plan: ImportPlan) -> None:
         def word(item: tuple[str, int]) -> list[str]:
-            meaning = plan.placing.meanings[item[0]]
-            title = self._titles[meaning] if meaning else "Not understood: choose below"
+            meaning, species, _ = plan.placing.words.readings[item[0]]
+            title = self._titles[meaning] if meaning else "Not understood: labels nothing"
+            title += "".join(f" · {self._session.title_of(name)}" for name in species)
             return [item[0] or "(no text)", f"{item[1]:,}", title]
 
         def conflict(one: Conflict) -> list[str]:
@@ -168,7 +227,15 @@ class ImportPreview(QTabWidget):
             at = "Whole" if one.whole_recording else position(clip.start_seconds)
             return [clip.recording.relative_path, at, *verdicts, one.annotator]
 
-        self.words.list(plan.placing.words.most_common(), word)
+        self._unknown, counts = plan.unknown_words, plan.placing.words.counts
+        self._question.setVisible(bool(self._unknown))
+        self.unknown_count.setText(
+            f"{counted(len(self._unknown), 'word')} not understood, listed first."
+        )
+        unknown = set(self._unknown)
+        self.words.list(sorted(counts.most_common(), key=lambda one: one[0] not in unknown), word)
+        columns = {one.name: one for file in plan.files for one in file.columns}
+        self.columns.list(list(columns.values()), _column_cells)
         self.misses.list(plan.misses, _miss_cells)
         self.conflicts.list(plan.changes.conflicts, conflict)
         self.unusable.list(plan.unused, _unused_cells)
@@ -183,7 +250,10 @@ class ImportPreview(QTabWidget):
     def _show_whole_reason(self) -> None:
         self._reason.setText("".join(map(str, self.unusable.selected()[:1])))
 
-    def _choose_meaning(self, meaning: Meaning) -> None:
+    def _choose_role(self, role: Role) -> None:
+        self.role_chosen.emit([column.name for column in self.columns.selected()], role)
+
+    def _choose_meaning(self, meaning: Meaning | str) -> None:
         self.meaning_chosen.emit([word for word, _ in self.words.selected()], meaning)
 
     def _offer_candidates(self) -> None:
@@ -198,6 +268,11 @@ class ImportPreview(QTabWidget):
         path, _ = QFileDialog.getOpenFileName(self, "Which recording?", str(miss.file.parent))
         if path:
             self.recording_chosen.emit(miss.name.path, path)
+
+
+def _column_cells(column: Column) -> list[str]:
+    title = ROLE_TITLES.get(column.role, column.role.replace("-", " ").capitalize() or "–")
+    return [column.name, column.example, title]
 
 
 def _miss_cells(miss: Miss) -> list[str]:

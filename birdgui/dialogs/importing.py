@@ -19,6 +19,8 @@ from PySide6.QtWidgets import (
 
 from birdcore.formats.meanings import Meaning
 from birdcore.formats.reading import SUFFIXES
+from birdcore.formats.records import MadeBy
+from birdcore.formats.roles import Role
 from birdcore.project.label import Label
 from birdcore.review.orders import Order
 from birdcore.wording import counted
@@ -31,8 +33,8 @@ from birdgui.widgets.messages import plain_label
 
 AUTOMATIC = "Automatic"
 INTRODUCTION = (
-    "Choose files from Raven, Audacity, AviaNZ, Kaleidoscope or BirdNET, a spreadsheet of files "
-    "and labels, or a colleague's label history.\n\n"
+    "Choose files from Raven, Audacity or AviaNZ, detections from BirdNET or another program, "
+    "any table of boxes or labels, or a colleague's label history.\n\n"
     "Or choose a folder of such files, or of recordings sorted into “bird” and “no bird”.\n\n"
     "You will see what would change before anything does."
 )
@@ -41,10 +43,11 @@ INTRODUCTION = (
 class ImportDialog(WorkingDialog):
     def __init__(self, session: Session, parent: QWidget | None = None) -> None:
         super().__init__(session, parent, "Import labels", "Import")
-        self.resize(780, 620)
+        self.resize(860, 640)
         self.plan: ImportPlan | None = None
         self._paths: list[Path] = []
-        self._meanings: dict[str, Meaning] = {}
+        self._meanings: dict[str, Meaning | str] = {}
+        self._roles: dict[str, Role] = {}
         self._recordings: dict[str, str] = {}
 
         self.heading = plain_label("Import labels", "heading")
@@ -58,7 +61,8 @@ class ImportDialog(WorkingDialog):
         introduction = plain_label(INTRODUCTION, "muted", wrap=True)
         introduction.setAlignment(Qt.AlignmentFlag.AlignCenter)
         introduction.setMargin(60)
-        self.preview = ImportPreview(session.target)
+        self.preview = ImportPreview(session)
+        self.preview.role_chosen.connect(self._set_role)
         self.preview.meaning_chosen.connect(self._set_meaning)
         self.preview.recording_chosen.connect(self._set_recording)
         self._pages = QStackedWidget()
@@ -74,8 +78,8 @@ class ImportDialog(WorkingDialog):
 
     def choose(self, paths: Sequence[Path]) -> None:
         self._paths = list(paths)
-        self._meanings, self._recordings = {}, {}
-        self.label_column.clear()
+        self._meanings, self._recordings, self._roles = {}, {}, {}
+        self.made_by.setCurrentIndex(0)
         self._replan()
 
     def accept(self) -> None:
@@ -88,9 +92,12 @@ class ImportDialog(WorkingDialog):
 
     def _build_options(self) -> QFormLayout:
         absent = Label.ABSENT.title(self.session.target)
-        self.label_column = QComboBox()
-        self.label_column.setAccessibleName("Label column")
-        self.label_column.activated.connect(self._replan)
+        self.made_by = QComboBox()
+        self.made_by.setAccessibleName("Taken to be")
+        self.made_by.addItems(
+            [AUTOMATIC, "A person's labels, whatever numbers they have", "A program's detections"]
+        )
+        self.made_by.activated.connect(self._replan)
         self.annotator = QLineEdit(placeholderText="Optional: for files that do not say")
         self.annotator.setAccessibleName("Labelled by")
         self.fully_checked = QCheckBox(
@@ -100,7 +107,7 @@ class ImportDialog(WorkingDialog):
         self.replace = QCheckBox("Where they conflict, &replace this project's labels")
         self.replace.clicked.connect(self._replan)
         self._form = QFormLayout()
-        self._form.addRow("&Label column", self.label_column)
+        self._form.addRow("&Taken to be", self.made_by)
         self._form.addRow("Labelled &by", self.annotator)
         self._form.addRow(self.fully_checked)
         self._form.addRow(self.replace)
@@ -121,8 +128,12 @@ class ImportDialog(WorkingDialog):
         if name := QFileDialog.getExistingDirectory(self, "Choose a folder"):
             self.choose([Path(name)])
 
-    def _set_meaning(self, words: list[str], meaning: Meaning) -> None:
-        self._meanings.update(dict.fromkeys(words, Meaning(meaning)))
+    def _set_meaning(self, words: list[str], meaning: Meaning | str) -> None:
+        self._meanings.update(dict.fromkeys(words, meaning))
+        self._replan()
+
+    def _set_role(self, columns: list[str], role: Role) -> None:
+        self._roles.update(dict.fromkeys(columns, Role(role)))
         self._replan()
 
     def _set_recording(self, name: str, path: str) -> None:
@@ -133,7 +144,8 @@ class ImportDialog(WorkingDialog):
         return ImportOptions(
             target=self.session.target,
             annotator=self.annotator.text().strip(),
-            label_column=self.label_column.currentData(),
+            columns=dict(self._roles),
+            made_by=(None, *MadeBy)[self.made_by.currentIndex()],
             fully_checked=self.fully_checked.isChecked(),
             replace=self.replace.isChecked(),
             meanings=dict(self._meanings),
@@ -154,7 +166,7 @@ class ImportDialog(WorkingDialog):
         files = plan.files if plan else []
         disagrees = plan and plan.changes.conflicts
         for control, wanted in (
-            (self.label_column, any(file.label_choices for file in files)),
+            (self.made_by, files),
             (self.annotator, files),
             (self.fully_checked, any(file.annotated for file in files)),
             (self.replace, disagrees or self.replace.isChecked()),
@@ -166,18 +178,8 @@ class ImportDialog(WorkingDialog):
         self.heading.setText(f"{', '.join(plan.formats) or 'No label files'} · {matched}")
         self.summary.setText(plan.summary)
         self.preview.show_plan(plan)
-        self._offer_columns(plan)
-
-    def _offer_columns(self, plan: ImportPlan) -> None:
-        if plan.options.label_column:
-            return
-        used = {file.label_column for file in plan.files} - {""}
-        self.label_column.clear()
-        self.label_column.addItem(
-            f"{AUTOMATIC} ({', '.join(sorted(used)) or 'none found: choose one'})", None
-        )
-        for name in dict.fromkeys(name for file in plan.files for name in file.label_choices):
-            self.label_column.addItem(name, name)
+        if not plan.options.made_by:
+            self.made_by.setItemText(0, plan.made_by or AUTOMATIC)
 
     def _imported(self, plan: ImportPlan) -> None:
         self.session.reload()

@@ -15,6 +15,7 @@ from birdcore.project.targets import BIRD
 from birdcore.review.agreement import own_labels
 from birdcore.review.listing import Listing
 from birdcore.species.model import About
+from birdcore.workflows.importing.detections import name_suggestions
 from birdgui.session.jobs import Jobs
 
 BOOKMARK = "bookmark"
@@ -78,6 +79,7 @@ def load(project: Project, language: str = "") -> Opened:
     bookmark = project.memos.get(BOOKMARK, {})
     target = project.targets.find(str(bookmark.get("target", BIRD)))
     project.models.all()  # a new project takes its first model
+    name_suggestions(project)  # those from before BirdGUI knew species
     index = ClipIndex(project, target.name if target else BIRD, exact=False)
     summary = summarise(index, language)
     try:

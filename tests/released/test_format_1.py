@@ -71,7 +71,7 @@ def find_everything(project, scratch):
     for name in ("history", "csv"):
         export(project, name, scratch / "now.csv")
         then = table(RELEASED / f"{'clips' if name == 'csv' else name}.csv")
-        now = table(scratch / "now.csv")
+        now = [row for row in table(scratch / "now.csv") if row["target"]]  # not boxes or notes
         by = "verdict_by" if name == "csv" else "given_by"
         assert [row[by] for row in now].count("accepted") == 4  # the page that V labelled
         now = [row | {by: row[by].replace("accepted", "person")} for row in now]

@@ -2,7 +2,7 @@
 
 import math
 import time
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, replace
 
 from birdcore.errors import BirdcoreError
@@ -10,6 +10,7 @@ from birdcore.project.annotations.actions import IN_FORCE, Actions
 from birdcore.project.storage.columns import storable
 from birdcore.project.storage.database import Database
 
+_MOST_ASKED_APART = 2000
 _COLUMNS = (
     *("box_id", "recording_id", "start", "stop", "low_hz", "high_hz"),
     *("tag", "annotator", "time", "deleted"),
@@ -47,6 +48,11 @@ class Boxes:
             rows += [(*row[1:-2], row[0]) for row in waiting.values() if not row[-1]]
             rows.sort(key=lambda row: (row[0], row[1], row[-1]))
         return [Box(*row) for row in rows]
+
+    def of_recordings(self, recording_ids: Collection[int]) -> list[Box]:
+        if len(recording_ids) <= _MOST_ASKED_APART:
+            return [box for one in sorted(recording_ids) for box in self.all(one)]
+        return [box for box in self.all() if box.recording_id in recording_ids]
 
     def add(self, boxes: Iterable[Box]) -> list[Box]:
         """Returns them with their ids."""

@@ -118,6 +118,9 @@ _SECOND_FORMAT = (
     """CREATE TABLE sounds (
         id INTEGER PRIMARY KEY, name TEXT NOT NULL UNIQUE COLLATE NOCASE, common TEXT NOT NULL,
         is_bird INTEGER NOT NULL, place INTEGER)""",
+    # The sound, if any, that each text of a suggestion names. It can be worked out again.
+    "CREATE TABLE suggested_sounds (text TEXT PRIMARY KEY, sound_id INTEGER) WITHOUT ROWID",
+    "CREATE INDEX suggestions_action ON suggestions (action_id)",
     "CREATE TABLE classifiers (id INTEGER PRIMARY KEY, description TEXT NOT NULL UNIQUE)",
     # `position` is in the file of embeddings. Those that are damaged there are in `lost_parts`.
     f"""CREATE TABLE named_parts (

@@ -89,6 +89,7 @@ def history_rows(project: Project, progress: Progress) -> Iterator[Row]:
             *(history.format_time(verdict.time or 0), verdict.queue),
             *(history.UNDONE if verdict.undone else state, recording.fingerprint),
             history.ACCEPTED if verdict.accepted else history.PERSON,
+            *(None, None, None),
         )
 
     for done, verdict in enumerate(project.labels.history(undone=True)):
@@ -100,6 +101,25 @@ def history_rows(project: Project, progress: Progress) -> Iterator[Row]:
         yield row(recording, (start / recording.rate, round(end / recording.rate, 6)), verdict)
     for recording_id, verdict in project.labels.recording_history():
         yield row(by_id[recording_id], (None, None), verdict)
+
+    def remark(
+        recording: Recording, span: Sequence[float], kind: str, who: str, *rest: object
+    ) -> Row:
+        whose = (None, None, who, None, None, kind, recording.fingerprint, history.PERSON)
+        return str(recording.path), *span, *whose, *rest
+
+    for box in project.boxes.all():
+        recording = by_id[box.recording_id]
+        band = (box.low_hz, box.high_hz) if box.low_hz is None or box.high_hz else (box.low_hz, -1)
+        yield remark(recording, (box.start, box.end), history.BOX, box.annotator, box.tag, *band)
+    texts = [(one, history.TAG, tag) for one, tags in project.tags.all().items() for tag in tags]
+    for clip_id, kind, text in (
+        *texts,
+        *((c, history.NOTE, t) for c, t in project.notes.all().items()),
+    ):
+        clip = recordings[bisect_right(first_clips, clip_id) - 1].clip(clip_id)
+        span = clip.start_seconds, round(clip.end_seconds, 6)
+        yield remark(clip.recording, span, kind, "", text, None, None)
 
 
 def dcase_table(

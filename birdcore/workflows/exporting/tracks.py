@@ -60,7 +60,9 @@ class Tracks:
                 # An earlier export must not go on showing what has since been taken back.
                 if regions or (refreshing and (folder / name).exists()):
                     (scratch / name).parent.mkdir(parents=True, exist_ok=True)
-                    with (scratch / name).open("w", encoding="utf-8", errors="replace") as stream:
+                    with (scratch / name).open(
+                        "w", encoding="utf-8", errors="backslashreplace"
+                    ) as stream:
                         self._write(stream, iter([(recording, regions)]))
                     written += 1
         return written

@@ -2,7 +2,7 @@
 
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from enum import IntEnum
 from functools import lru_cache
 from typing import NamedTuple
@@ -63,6 +63,7 @@ def _edges(frames: int, rate: int) -> list[float]:
 class Claims:
     def __init__(self) -> None:
         self.queue = ""  # stored with the claims that follow
+        self._open: set[int] = set()
         self._claims: dict[tuple[int, Claimant], tuple[_Evidence, Label, str]] = {}
         self._absent_parts: dict[tuple[int, Claimant], list[tuple[Stretch, int]]] = defaultdict(
             list
@@ -79,9 +80,15 @@ class Claims:
             else:
                 self._claim(clip_id, who, _Evidence.DOUBTFUL_PART, label)
 
-    def add_unmarked(self, who: Claimant, recording: Recording) -> None:
-        for clip_id in recording.clip_ids:
-            self._claim(clip_id, who, _Evidence.UNMARKED, Label.ABSENT)
+    def reject(self, who: Claimant, stretch: Stretch) -> None:
+        """A detection was wrong. Its clip lacks that sound, unless another row finds it there."""
+        middle = sum(stretch.span) / 2
+        clip_id = locate(stretch.recording, (middle, middle), 0).touched[0]
+        self._claim(clip_id, who, _Evidence.UNMARKED, Label.ABSENT)
+
+    def leave_open(self, stretch: Stretch) -> None:
+        """Something is marked here that is not understood, so these clips are not unmarked."""
+        self._open.update(stretch.touched)
 
     def join_absent_parts(self) -> list[int]:
         """Absence from part of a clip counts if the parts add up. Returns rows that do not."""
@@ -99,10 +106,17 @@ class Claims:
         self._absent_parts.clear()
         return left_over
 
-    def verdicts(self) -> Iterator[Verdict]:
+    def verdicts(self, checker: Claimant, checked: Iterable[Recording]) -> Iterator[Verdict]:
+        """In the `checked` recordings, the clips that nobody has marked lack the target."""
+        marked = set(self._open)
         for (clip_id, who), (evidence, label, queue) in self._claims.items():
+            if who.target == checker.target:
+                marked.add(clip_id)
             if evidence is not _Evidence.CONTRADICTED:
                 yield Verdict(clip_id, label, who.target, who.annotator, queue)
+        for recording in checked:
+            unmarked = (one for one in recording.clip_ids if one not in marked)
+            yield from (Verdict(one, Label.ABSENT, *checker, self.queue) for one in unmarked)
 
     def _claim(self, clip_id: int, who: Claimant, evidence: _Evidence, label: Label) -> None:
         earlier = self._claims.get((clip_id, who))

@@ -3,20 +3,19 @@
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 from birdcore.formats.history import format_time
 from birdcore.progress import Progress
 from birdcore.project.annotations.boxes import Box
-from birdcore.project.annotations.suggestions import Suggestion
 from birdcore.project.label import Label, Verdict
 from birdcore.project.project import Project
 from birdcore.project.recording import Recording
+from birdcore.project.targets import BIRD
+from birdcore.workflows.importing.detections import Detections
 from birdcore.workflows.importing.placing import Placing
 
 UNNAMED = "import"  # the annotator of labels that come with no name
-
-Region = TypeVar("Region", Box, Suggestion)
 
 
 class Conflict(NamedTuple):
@@ -33,14 +32,26 @@ class ImportChanges:
     verdicts: list[Verdict] = field(default_factory=list)
     whole_recordings: dict[tuple[str, str], dict[int, Label]] = field(default_factory=dict)
     boxes: list[Box] = field(default_factory=list)
-    suggestions: list[Suggestion] = field(default_factory=list)
+    suggestions: Detections = field(default_factory=Detections)
+    tags: dict[int, dict[str, str]] = field(default_factory=dict)  # new ones by clip, and who by
+    notes: dict[int, dict[str, str]] = field(default_factory=dict)
+    species: int = 0  # new labels for the species that boxes and rows name
     conflicts: list[Conflict] = field(default_factory=list)
     labelled: int = 0  # clips that get their first label
     replaced: int = 0  # clips whose label changes
     agreeing: int = 0  # clips that keep their label, without conflict
 
     def __bool__(self) -> bool:
-        return any((self.verdicts, self.whole_recordings, self.boxes, self.suggestions))
+        return any(
+            (
+                self.verdicts,
+                self.whole_recordings,
+                self.boxes,
+                self.suggestions,
+                self.tags,
+                self.notes,
+            )
+        )
 
 
 def merge(
@@ -53,14 +64,26 @@ def merge(
 ) -> ImportChanges:
     changes = ImportChanges()
     incoming = _by_clip(placing.verdicts())
-    known = _by_clip(
-        one for one in project.labels.history() if (one.clip_id, one.target) in incoming
-    )
-    for done, (key, verdicts) in enumerate(incoming.items()):
+    known = _by_clip(project.labels.history(clip_ids={clip_id for clip_id, _ in incoming}))
+    denied: set[int] = set()
+    for done, (key, verdicts) in enumerate(
+        sorted(incoming.items(), key=lambda one: one[0][1] != BIRD)
+    ):
         if done % 4096 == 0:
             progress.report("Comparing with the project's labels", done, len(incoming))
-        _merge_clip(known.get(key, []), verdicts, changes, replace=replace)
-
+        is_named = key[1] not in (BIRD, placing.target) and verdicts[0].time is None
+        kind = placing.words.find_target(key[1])
+        if is_named and key[0] in denied and kind and kind.is_bird:
+            verdicts[:] = [one._replace(opinion=True) for one in verdicts]
+        labelled = changes.labelled
+        label = _merge_clip(known.get(key, []), verdicts, changes, replace=replace)
+        if key[1] == BIRD and label is Label.ABSENT:
+            denied.add(key[0])
+        if is_named and kind and kind.common:
+            changes.species, changes.labelled = (
+                changes.species + changes.labelled - labelled,
+                labelled,
+            )
     targets = project.targets.names()
     for (target, annotator), labels in placing.whole_recordings.items():
         present = project.labels.of_recordings(target) if target in targets else {}
@@ -74,11 +97,17 @@ def merge(
         if new := {one: label for one, label in differing.items() if one not in disputed}:
             changes.whole_recordings[target, annotator] = new
 
-    if placing.boxes:
-        changes.boxes = _new_regions(placing.boxes, project.boxes.all(), recordings)
-    if placing.suggestions:
-        present_suggestions = project.suggestions.all()
-        changes.suggestions = _new_regions(placing.suggestions, present_suggestions, recordings)
+    boxed = project.boxes.of_recordings({box.recording_id for box in placing.boxes})
+    changes.boxes = _new_boxes(placing.boxes, boxed, recordings)
+    changes.suggestions = placing.suggestions.new_to(project, recordings, progress)
+    for new_texts, given, present_on in (
+        (changes.tags, placing.tags, project.tags.get),
+        (changes.notes, placing.notes, project.notes.get),
+    ):
+        for clip_id, texts in given.items():
+            had = present_on(clip_id)
+            if fresh := {text: who for text, who in texts.items() if text not in had}:
+                new_texts[clip_id] = fresh
     return changes
 
 
@@ -91,7 +120,8 @@ def _by_clip(verdicts: Iterable[Verdict]) -> dict[tuple[int, str], list[Verdict]
 
 def _merge_clip(
     known: list[Verdict], incoming: list[Verdict], changes: ImportChanges, *, replace: bool
-) -> None:
+) -> Label:
+    """Returns the label that the clip ends with."""
     current = next((one for one in reversed(known) if not one.opinion), None)
     before = label = current.label if current else Label.NONE
     in_bulk = bool(current and current.accepted)  # which any person's verdict replaces
@@ -111,7 +141,7 @@ def _merge_clip(
             decides = (decides or in_bulk) and not verdict.opinion
         else:
             decides = label is Label.NONE or (replace and label is before is not verdict.label)
-            decides = decides or in_bulk
+            decides = (decides or in_bulk) and not verdict.opinion
         if verdict.accepted:
             decides = label is Label.NONE and not verdict.opinion
             if not (decides or dated):
@@ -136,6 +166,7 @@ def _merge_clip(
     changes.labelled += before is Label.NONE and label is not before
     changes.replaced += before is not Label.NONE and label is not before
     changes.agreeing += label is before and not conflicts
+    return label
 
 
 def _identity(verdict: Verdict | None) -> tuple | None:
@@ -144,19 +175,18 @@ def _identity(verdict: Verdict | None) -> tuple | None:
     return verdict.annotator or UNNAMED, verdict.label, format_time(verdict.time)
 
 
-def _new_regions(
-    incoming: list[Region], present: list[Region], recordings: Mapping[int, Recording]
-) -> list[Region]:
+def _new_boxes(
+    incoming: list[Box], present: list[Box], recordings: Mapping[int, Recording]
+) -> list[Box]:
     """Compared as exports write them, so that a region which went out and came back is not new."""
 
-    def key(region: Region) -> tuple:
+    def key(region: Box) -> tuple:
         nyquist = recordings[region.recording_id].rate / 2
         band = (region.low_hz or 0, region.high_hz or nyquist)
-        text = region.tag if isinstance(region, Box) else region.text
         span: list[float] = [round(round(time, 6), 3) for time in (region.start, region.end)]
         hertz: list[float] = [round(min(hz, nyquist), 1) for hz in band]
-        return region.recording_id, " ".join(text.split()), *span, *hertz
+        return region.recording_id, " ".join(region.tag.split()), *span, *hertz
 
-    seen = {key(region) for region in present if region.recording_id in recordings}
+    seen = {key(region) for region in present}
     new = {key(region): region for region in incoming}
     return [region for place, region in new.items() if place not in seen]

@@ -44,9 +44,9 @@ def match_names(
     rows: Counter[AudioName] = Counter()
     named_in: dict[AudioName, LabelFile] = {}
     for file in files:
-        names = Counter(one.audio for one in file.entries())
+        names = file.rows_by_audio()
         names.update({one.ends_in: 0 for one in file.annotations if one.ends_in})
-        names.update(dict.fromkeys(file.annotated if with_unmarked else (), 0))
+        names.update(dict.fromkeys(file.annotated | file.doubtful if with_unmarked else (), 0))
         rows.update(names)
         named_in.update(dict.fromkeys(names, file))
 

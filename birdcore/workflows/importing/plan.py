@@ -11,20 +11,27 @@ from pathlib import Path
 from birdcore.audio.discovery import find_recordings
 from birdcore.errors import BirdcoreError
 from birdcore.formats import folders
+from birdcore.formats.meanings import Meaning
 from birdcore.formats.reading import SUFFIXES, read_labels
-from birdcore.formats.records import LabelFile, Unused
-from birdcore.formats.source import UnreadableLabels
+from birdcore.formats.records import Guesses, LabelFile, Unused
+from birdcore.formats.source import Choices, UnreadableLabels
 from birdcore.formats.table import column_key
 from birdcore.progress import Progress
 from birdcore.project.project import Project
 from birdcore.project.recording import Clip, Recording
 from birdcore.workflows.import_options import ImportOptions
+from birdcore.workflows.importing.detections import Detections, name_suggestions
 from birdcore.workflows.importing.merging import ImportChanges, merge
 from birdcore.workflows.importing.names import Miss, match_names
 from birdcore.workflows.importing.placing import Placing
+from birdcore.workflows.importing.vocabulary import REMEMBERED_WORDS
 
-# Hidden files, Excel's lock files, and what recorders leave beside their audio.
-_NEVER_LABELS = re.compile(r"(\.|~\$|readme).*|config\.txt|.*summary\.txt", re.IGNORECASE)
+# Hidden files, Excel's lock files, and what recorders and detectors leave beside their output.
+_NEVER_LABELS = re.compile(
+    r"(\.|~\$|readme).*|config\.txt|.*(summary|species_list)\.txt|.*param(eter)?s\.csv",
+    re.IGNORECASE,
+)
+_REMEMBERED_COLUMNS = "roles of columns in imports"
 
 
 @dataclass(frozen=True)
@@ -50,6 +57,19 @@ class ImportPlan:
         return [*self.misses, *self.unused]
 
     @property
+    def unknown_words(self) -> list[str]:
+        """They keep their boxes and label nothing, until `options` say what they mean."""
+        return self.placing.words.unknown
+
+    @property
+    def made_by(self) -> str:
+        """Whose work the files are taken to be."""
+        people = self.placing.words.counts or self.placing.boxes
+        if not self.placing.suggestions:
+            return "A person's labels" * bool(people)
+        return "A program's detections" + ", and a person's labels" * bool(people)
+
+    @property
     def is_usable(self) -> bool:
         """False if there are problems and nothing else."""
         changes, placing = self.changes, self.placing
@@ -61,10 +81,12 @@ class ImportPlan:
         changes = self.changes
         counts = {
             "New labels": changes.labelled,
+            "Species labels": changes.species,
             "Changed labels": changes.replaced,
             "Labels on whole recordings": sum(map(len, changes.whole_recordings.values())),
             "Boxes": len(changes.boxes),
             "Suggestions": len(changes.suggestions),
+            "Tags and notes": sum(map(len, (*changes.tags.values(), *changes.notes.values()))),
             "Already the same": changes.agreeing,
             "Conflicts": len(changes.conflicts),
         }
@@ -90,12 +112,14 @@ def plan_import(
 ) -> ImportPlan:
     """Read label files, and folders of them or of sorted audio, and match them to the project."""
     options, progress = options or ImportOptions(), progress or Progress()
-    files, unreadable = _read([Path(path).absolute() for path in paths], options, progress)
+    files, unreadable = _read(
+        [Path(path).absolute() for path in paths], options, _choices(project, options), progress
+    )
     known = project.recordings.all(include_changed=True)
     found, misses = match_names(
         known, files, options.recordings, progress, with_unmarked=options.fully_checked
     )
-    placing = Placing(found, options, project.targets)
+    placing = Placing(project, found, options)
     for file in files:
         progress.check()
         placing.add(file, progress)
@@ -103,7 +127,9 @@ def plan_import(
     revision = _revision(project)
     changes = merge(project, placing, recordings, progress, replace=options.replace)
     # Only what a file is matters from here on; its rows would keep hundreds of megabytes alive.
-    files = [replace(file, verdicts=[], annotations=[], guesses=[]) for file in files]
+    files = [
+        replace(file, verdicts=[], annotations=[], guesses=Guesses(), remarks=[]) for file in files
+    ]
     unused = unreadable + placing.unused
     return ImportPlan(options, files, recordings, misses, unused, placing, changes, revision)
 
@@ -129,6 +155,14 @@ def apply_import(
             project.labels.add_to_recordings(labels, target=target, annotator=annotator)
         project.boxes.add(_reported(changes.boxes, "Saving boxes", progress))
         project.suggestions.add(_reported(changes.suggestions, "Saving suggestions", progress))
+        name_suggestions(project)
+        for clip_id, tags in changes.tags.items():
+            for tag, who in tags.items():
+                project.tags.set(clip_id, [*project.tags.get(clip_id), tag], annotator=who)
+        for clip_id, notes in changes.notes.items():
+            joined = "\n".join(filter(None, (project.notes.get(clip_id), *notes)))
+            project.notes.set(clip_id, joined, annotator=next(iter(notes.values())))
+        _remember(project, plan)
     return plan
 
 
@@ -144,11 +178,29 @@ def import_labels(
     return apply_import(project, plan, progress=progress)
 
 
+def _choices(project: Project, options: ImportOptions) -> Choices:
+    remembered = project.settings.get(_REMEMBERED_COLUMNS, {})
+    return Choices(options.label_column, options.made_by, options.columns, remembered)
+
+
+def _remember(project: Project, plan: ImportPlan) -> None:
+    """The roles given to each header, and the species that words stand for, hold next time too."""
+    options, settings = plan.options, project.settings
+    if options.columns:
+        roles = settings.get(_REMEMBERED_COLUMNS, {})
+        for header in {header for file in plan.files for header in file.headers}:
+            roles[header] = roles.get(header, {}) | dict(options.columns)
+        settings.set(_REMEMBERED_COLUMNS, roles)
+    chosen = {word: name for word, name in options.meanings.items() if name not in tuple(Meaning)}
+    if named := {word: name for word, name in chosen.items() if project.targets.find(name)}:
+        settings.set(REMEMBERED_WORDS, settings.get(REMEMBERED_WORDS, {}) | named)
+
+
 def _revision(project: Project) -> int:
     return project.revisions().get("actions", 0)
 
 
-def _reported(items: list, stage: str, progress: Progress) -> Iterator:
+def _reported(items: list | Detections, stage: str, progress: Progress) -> Iterator:
     for done, item in enumerate(items):
         if done % 4096 == 0:
             progress.report(stage, done, len(items))
@@ -156,7 +208,7 @@ def _reported(items: list, stage: str, progress: Progress) -> Iterator:
 
 
 def _read(
-    paths: list[Path], options: ImportOptions, progress: Progress
+    paths: list[Path], options: ImportOptions, choices: Choices, progress: Progress
 ) -> tuple[list[LabelFile], list[Unused]]:
     files: list[LabelFile] = []
     unreadable: list[Unused] = []
@@ -179,14 +231,15 @@ def _read(
     for done, path in enumerate(dict.fromkeys(listed)):
         progress.report("Reading label files", done, len(listed))
         try:
-            files.append(read_labels(path, label_column=options.label_column, progress=progress))
+            files.append(read_labels(path, choices=choices, progress=progress))
         except UnreadableLabels as error:
             unreadable.append(error.unused)
-    wanted = options.label_column
-    used = {column_key(file.label_column) for file in files}
-    if wanted and files and column_key(wanted) not in used:
-        choices = ", ".join(dict.fromkeys(name for file in files for name in file.label_choices))
-        raise BirdcoreError(f"No file has a column “{wanted}”. They have: {choices or 'none'}.")
+    names = dict.fromkeys(column.name for file in files for column in file.columns)
+    for wanted in filter(None, (options.label_column, *options.columns)):
+        if files and column_key(wanted) not in map(column_key, names):
+            raise BirdcoreError(
+                f"No file has a column “{wanted}”. They have: {', '.join(names) or 'none'}."
+            )
     return files, unreadable
 
 

@@ -74,7 +74,7 @@ class Material:
 
     def _analyse_labelled(self, progress: Progress) -> None:
         index = self.index
-        rows = self.labelled_rows[index.heard.classifier_id[self.labelled_rows] == 0]
+        rows = self.labelled_rows[index.heard.classifier_id[self.labelled_rows] <= 0]
         if len(rows) and index.project.sounds.model(look_at_source=True):
             owners = index.recording_id[rows]
             parts = (rows - index.spans_of(owners)[0]) // CLIPS_A_PART

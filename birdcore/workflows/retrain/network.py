@@ -89,7 +89,7 @@ def _judged(
 
     active = project.models.active(index.target)
     old = scores_of(active) if active else None
-    if old is None and index.from_species_model:
+    if old is None and index.active_model_id:
         old = Scores(log_odds(index.probability[rows]), log_odds(index.probability[others]))
     origin = active and origin_of(project, active, project.models.all(index.target))
     is_tuning = active and parent and parent.id == active.load().card.settings.get("parent_id")

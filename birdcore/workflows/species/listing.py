@@ -63,9 +63,9 @@ class Evidence:
         is_bird[[one for one, sound in self._sounds.items() if sound.is_bird]] = True
         closed = np.zeros(len(index), bool)
         closed[index.rows(ruled_out[index.contains(ruled_out)])] = True
-        unsettled = (scores >= np.minimum(thresholds[sounds], LEAST_LISTED)) & heard.is_current()[
-            rows
-        ]
+        unsettled = (scores >= np.minimum(thresholds[sounds], LEAST_LISTED)) & (
+            heard.is_current() | heard.is_imported
+        )[rows]
         unsettled &= ~(closed[rows] & is_bird[sounds])
         touched = np.zeros(len(index), bool)
         touched[labelled >> 16] = True

@@ -46,6 +46,8 @@ def unplaced_sites(index: ClipIndex) -> list[str]:
 def caveats(index: ClipIndex) -> list[str]:
     project, found = index.project, []
     if (about := project.sounds.about()) is None:
+        if index.heard.is_imported.any():
+            return ["These are imported detections and people's labels. No range has been applied."]
         return ["The species have not been named yet, so only people's labels are listed."]
     if waiting := int((index.has_sound & ~index.heard.is_current()).sum()):
         found.append(f"Incomplete: {counted(waiting, 'clip')} of {len(index):,} not analysed yet.")

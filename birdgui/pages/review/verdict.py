@@ -15,6 +15,7 @@ from PySide6.QtWidgets import (
 )
 
 from birdcore.project.label import Label
+from birdcore.project.models import IMPORTED
 from birdcore.project.recording import Clip
 from birdcore.project.zones import as_datetime
 from birdcore.review.orders import Order
@@ -166,7 +167,7 @@ class VerdictPanel(QScrollArea):
         if hidden:
             sample = not session.blind or session.cursor.listing.name == Order.VALIDATION
             meaning, model = "Score hidden", "Validation is blind" if sample else "Blind mode is on"
-        elif not index.active_model_id:
+        elif not index.active_model_id and math.isnan(probability):
             meaning, model = "No model for this target yet", "Label a few clips, then Retrain"
         elif math.isnan(probability):
             meaning, model = "" if row is None else "Not scored yet", ""
@@ -181,6 +182,8 @@ class VerdictPanel(QScrollArea):
                 else f"{session.target_title[0].upper()}{session.target_title[1:]} {chance}"
             )
             model = f"From an older model: {name}" if stale else f"Model: {name}"
+            if stamp == IMPORTED:
+                model, stale = "Another program's score", False
         self.probability.setText("–" if math.isnan(probability) else f"{probability:.2f}")
         self.meaning.setText(meaning)
         styled(self.model, "warning" if stale else "muted").setText(model)

@@ -216,7 +216,7 @@ class SpeciesPage(LivePage):
         )
         listing = (
             Listing(Order.LIKELY, limits)
-            if session.index.active_model_id
+            if session.index.model_id.any()
             else Listing(filter=ClipFilter(labels=[Label.PRESENT]))
         )
         session.cursor.show(listing, then=partial(session.show_page, Page.REVIEW))

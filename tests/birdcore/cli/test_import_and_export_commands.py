@@ -47,7 +47,7 @@ def test_a_conflict_is_named_and_resolved_only_on_request(project, birdcore, tmp
 
 def test_a_dry_run_shows_meanings_which_can_then_be_corrected(project, birdcore, tmp_path):
     table = raven_table(tmp_path / "dusk.txt", (1, 2, "LASBOR"))
-    assert "Taken as present: LASBOR" in birdcore("import", table, "--dry-run").stderr
+    assert "label nothing: LASBOR" in birdcore("import", table, "--dry-run").stderr
     assert labels_of(project) == ".... . .. ."
     birdcore("import", table, "--meaning", "LASBOR=other", "--fully-checked")
     assert labels_of(project) == ".... N .. ."

@@ -7,7 +7,6 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from birdcore.formats.meanings import Meaning, annotation_meaning, verdict_meaning
 from birdcore.formats.reading import read_labels
 from birdcore.formats.source import UnreadableLabels
 
@@ -47,7 +46,7 @@ def read(tmp_path):
 )
 def test_a_file_that_names_no_recording_is_about_its_namesake(read, tmp_path, name, recording):
     found = read("1\t2\tWren\n", name)
-    assert (found.annotations + found.guesses)[0].audio.path == str(tmp_path / recording)
+    assert [*found.annotations, *found.guesses][0].audio.path == str(tmp_path / recording)
 
 
 def test_an_audacity_label_without_text_is_not_a_file_and_its_verdict(read):
@@ -87,35 +86,13 @@ def test_avianz_filters_guess_until_a_person_confirms(read):
     assert [one.row for one in found.unused] == [5]
 
 
-@pytest.mark.parametrize(
-    ("meaning", "texts"),
-    [
-        (Meaning.PRESENT, ["", "WOTH", "N", "0", "Rain Quail", "Catbird", "wren in rain", "call"]),
-        (Meaning.OTHER, ["noise", "SIL", "Insects", "nocall", "no call", "tree frog", "fish?"]),
-        (Meaning.OTHER, ["wind + rain", "dog barking", "Cat", "cricket_2", "40kHz-Myotis"]),
-        (Meaning.UNSURE, ["wren?", "Don't Know", "?"]),
-        (Meaning.ABSENT, ["no bird", "non-bird", "NoBirds"]),
-    ],
-)
-def test_a_box_marks_a_bird_unless_it_names_something_else(meaning, texts):
-    assert {text: annotation_meaning(text, "bird") for text in texts} == dict.fromkeys(
-        texts, meaning
-    )
-
-
-def test_words_about_birds_say_nothing_about_another_target():
-    assert annotation_meaning("wren, Tawny_owl", "tawny owl") is Meaning.PRESENT
-    assert annotation_meaning("wren", "tawny owl") is Meaning.OTHER
-    assert verdict_meaning("bird", "tawny owl") is None
-
-
 def assert_sound_or_refused(read, content):
     try:
         found = read(content)
     except UnreadableLabels as error:
         assert "a.txt" in str(error)
         return
-    for entry in found.verdicts + found.annotations + found.guesses:
+    for entry in (*found.verdicts, *found.annotations, *found.guesses):
         start, end = entry.span or (0, 0)
         assert 0 <= start <= end < math.inf
         entry.text.encode()

@@ -60,7 +60,7 @@ def test_a_table_saved_again_on_windows_reads_the_same(sample, saved_as):
 @pytest.mark.parametrize(
     ("pattern", "count", "first", "score"),
     [
-        ("birdnet/old_utf8*", 33, (0, 3, "Schwarzkopfmeise"), 0.4102),
+        ("birdnet/old_utf8*", 33, (0, 3, "Schwarzkopfmeise (bkcchi)"), 0.4102),
         ("birdnet/v1x*", 6, (0, 3, "Black-capped Chickadee"), 0.8141),
         ("birdnet/old_sound*", 5, (0, 3, "Phylloscopus collybita, Common Chiffchaff"), 0.17441706),
         ("birdnet/test_example_1.csv", 73, (12, 15, "Barred Owl"), 0.5702),
@@ -76,7 +76,7 @@ def test_birdnet_detections_are_guesses_and_nothing_else(sample, pattern, count,
 
 
 def test_birdnet_tables_are_read_to_their_last_row(sample):
-    assert told(sample("birdnet/old_utf8*").guesses[-1]) == (96, 99, "Goldzeisig")
+    assert told(sample("birdnet/old_utf8*").guesses[-1]) == (96, 99, "Goldzeisig (amegfi)")
     assert told(sample("birdnet/v1x*").guesses[-1]) == (72, 75, "House Finch")
 
 

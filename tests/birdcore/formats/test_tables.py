@@ -96,14 +96,14 @@ def test_a_stray_quotation_mark_never_swallows_rows(read):
 @pytest.mark.parametrize("scores", ["ID,Predicted\n0,1\n", "path,probability\na.wav,1\n"])
 def test_a_score_is_never_a_label(read, scores):
     found = read(scores)
-    assert found.verdicts == found.label_choices == []
+    assert found.verdicts == []
     assert "never a label" in found.unused[0].reason
 
 
 def test_the_user_can_name_the_label_column(read):
-    assert read("Datei;Vogel\na.wav;ja\n").label_choices == ["Vogel"]
+    assert read("Datei;Vogel\na.wav;ja\n").columns[1] == ("Vogel", "", "ja")
     found = read("file,Anna,Ben\na.wav,1,0\n", label_column="ben")
-    assert (rows(found), found.label_choices) == ([("a.wav", None, "0")], ["Anna", "Ben"])
+    assert rows(found) == [("a.wav", None, "0")]
 
 
 @pytest.mark.parametrize(
@@ -117,8 +117,12 @@ def test_the_user_can_name_the_label_column(read):
     ],
 )
 def test_a_file_that_cannot_be_used_says_why(read, content, cause):
-    with pytest.raises(UnreadableLabels, match=cause):
-        read(content)
+    try:
+        found = read(content)
+    except UnreadableLabels as error:
+        assert cause in str(error)
+    else:  # the user can put it right by giving its columns their roles
+        assert (found.verdicts, cause in str(found.unused[0])) == ([], True)
 
 
 def test_files_past_the_limits_are_refused(read, monkeypatch):

@@ -71,8 +71,10 @@ def test_the_preview_changes_nothing_and_corrections_go_into_one_undo_step(
     selections = [(1, 2, "wren"), (3, 4, "wren"), (11, 12, "<b>LASBOR")]
     dialog = preview(raven_table(tmp_path / "north/dawn.txt", *selections))
     words = dialog.preview.words
-    assert shown(words) == [["wren", "2", "✓ Bird"], ["<b>LASBOR", "1", "✓ Bird"]]
-    qtbot.keyClick(words.view, Qt.Key.Key_Down)
+    assert shown(words) == [
+        ["<b>LASBOR", "1", "Not understood: labels nothing"],
+        ["wren", "2", "✓ Bird"],
+    ]
     click(dialog, dialog.preview.meaning_buttons[Meaning.OTHER])
     click(dialog, dialog.fully_checked)
     assert shown(words)[1][2] == "Something else"
@@ -97,10 +99,25 @@ def test_the_user_picks_the_column_and_the_recording(
     south = menu.actionGeometry(menu.actions()[1]).center()
     qtbot.mouseClick(menu, Qt.MouseButton.LeftButton, pos=south)
     settle(named)
-    qtbot.keyClick(dialog.label_column, Qt.Key.Key_End)
+    dialog.preview.setCurrentWidget(dialog.preview.columns)
+    dialog.preview.columns.view.selectRow(4)
+    next(one for one in dialog.preview.roles.actions() if "yes or no" in one.text()).trigger()
     settle(named)
     click(dialog, dialog.confirm)
     assert labels_of(named.project) == ".... . N. ."
+
+
+def test_unknown_words_are_settled_on_one_screen(named, preview, click, qtbot, settle, tmp_path):
+    selections = [(1, 2, "XQ1"), (11, 12, "XQ2"), (21, 22, "wren")]
+    dialog = preview(raven_table(tmp_path / "north/dawn.txt", *selections))
+    dialog.preview.words.view.selectRow(2)
+    qtbot.keyClicks(dialog.preview.species, "Eurasian Wren\r")
+    settle(named)
+    click(dialog, dialog.preview.all_birds)
+    assert not dialog.preview.all_birds.isVisible()
+    click(dialog, dialog.confirm)
+    assert labels_of(named.project) == "BBB. . .. ."
+    assert labels_of(named.project, "Eurasian Wren") == "..B. . .. ."
 
 
 def test_conflicts_are_previewed_and_then_queued(named, preview, click, qtbot, tmp_path):

@@ -161,7 +161,8 @@ def test_the_history_has_every_label_even_undone_ones(project, table):
     project.actions.undo()
     rows = columns(table("history"), "start", "label", "annotator", "queue", "state")
     assert rows[0] == "0.0 bird Ann random given"
-    assert rows[4:] == ["0.0 cleared Ben  undone", "bird Ann  given"]
+    assert rows[4:6] == ["0.0 cleared Ben  undone", "bird Ann  given"]
+    assert [row.split()[-1] for row in rows[6:]] == ["box", "box"]
 
 
 def test_a_colleagues_history_merges_and_leaves_disagreements_to_decide(project, tmp_path):

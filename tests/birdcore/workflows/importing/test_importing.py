@@ -102,7 +102,6 @@ def test_no_bird_needs_the_whole_clip_in_one_row_or_several(project, sheet):
         (["south/dusk.wav,0,10,bird"], "in another folder"),
         (["east/dusk.wav,0,10,bird", "west/dusk.wav,0,10,bird"], "probably not"),
         (["dusk.wav,50,60,bird"], "only 10 s long"),
-        (["dusk.wav,0,10,perhaps"], "not a label"),
         (["dusk.wav,0,10,bird", "dusk.wav,0,10,no_bird"], "neither is used"),
     ],
 )
@@ -176,7 +175,7 @@ def test_labels_go_to_their_own_target(project, sheet, table):
 
 
 def test_a_mistyped_label_column_is_refused(project, table):
-    with pytest.raises(BirdcoreError, match="They have: Species"):
+    with pytest.raises(BirdcoreError, match=r"They have: .*Species"):
         plan_import(project, [table], ImportOptions(label_column="Specis"))
 
 

@@ -6,9 +6,12 @@ from PySide6.QtWidgets import QFileDialog
 
 from benchmarks import birdnet
 from birdcore.project.label import Label
+from birdcore.project.project import Project
 from birdcore.project.targets import NO_OTHERS
+from birdcore.workflows.importing import import_labels
 from birdgui.dialogs.naming import NamingDialog
 from birdgui.session.page import Page
+from tests.support.exchange import write
 from tests.support.keys import click, press, type_text
 from tests.support.sounds import write_recording
 from tests.support.species import CETTIS, LANGUEDOC
@@ -132,3 +135,24 @@ def test_k_steps_through_the_channels(open_window, tmp_path, settle):
         press("K")
         settle(window.session)
     assert shown == ["all channels (K)", "channel 1 (K)", "channel 2 (K)", "all channels (K)"]
+
+
+def test_imported_detections_are_confirmed_with_no_species_model(
+    open_window, project_folder, tmp_path, settle
+):
+    with Project.open(project_folder) as project:
+        path = project.clip(1).path
+        table = write(
+            tmp_path / "hawk.csv",
+            "recording,name,start_time,end_time,score",
+            f"{path},SORA,1,4,0.8",
+        )
+        import_labels(project, [table])
+    window = open_window(project_folder)
+    window.session.show_page(Page.SPECIES)
+    settle(window.session)
+    click(window.workspace.species.confirm)
+    settle(window.session)
+    assert window.workspace.review.verdict.probability.text() == "0.80"
+    press("1")
+    assert window.session.project.labels.get(1, "Sora") == Label.PRESENT
