@@ -31,3 +31,5 @@ class ModelCard:
     known_failures: tuple[str, ...] = ()
     # The `clip_key` of each clip that this model or an ancestor was fitted to.
     trained_on: frozenset[str] = frozenset()
+    # For some of those: its probability in cross-validation, from a fit that left the clip out.
+    cross_validated: dict[str, Any] = field(default_factory=dict)

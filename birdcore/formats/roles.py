@@ -9,6 +9,8 @@ from enum import StrEnum
 from birdcore.formats.matching import AUDIO_SUFFIX
 from birdcore.formats.meanings import verdict_meaning
 from birdcore.formats.table import Table, column_key
+from birdcore.formats.words import named_in
+from birdcore.species.names import checklist
 
 
 class Role(StrEnum):
@@ -87,6 +89,7 @@ _HARMLESS = re.compile(
     r"|^(lat|lon|temp|date|n$|no$)"
 )
 _NUMBER = re.compile(r"-?[\d.,]*\d\s*%?|\d+(:\d\d){1,2}([.,]\d+)?|[\d.]+e[-+]?\d+", re.IGNORECASE)
+_HAS_WORD = re.compile(r"^[^\W\d_]|[^\W\d_]{3}")
 CONFIRMED = "confirmed"  # Chirpity puts this in place of a score
 
 
@@ -143,6 +146,8 @@ class Layout:
             if role not in settled:
                 self._give(table.column(name), role)
         self._recognise()
+        if self.has_times and not self.has(Role.NAME, Role.VERDICT, Role.MANUAL_NAME):
+            self._find_names()
         self.columns: dict[Role, list[int]] = defaultdict(list)
         for at, role in self.roles.items():
             self.columns[role].append(at)
@@ -226,6 +231,18 @@ class Layout:
             chosen = [*audio, *named][:1]
         for at in chosen:
             self._give(at, Role.RECORDING)
+
+    def _find_names(self) -> None:
+        """Boxes without a name count as birds, so any column of words is taken for their names."""
+        table, understood = self._table, {}
+        for at, key in enumerate(table.keys):
+            words = sorted(filter(_HAS_WORD.search, table.sample(at)))[:50]
+            if words and key != "view" and self.roles.get(at, Role.NOTE) is Role.NOTE:
+                known = [named_in(word, checklist().find).is_understood for word in words]
+                if at not in self.roles or 2 * sum(known) > len(known):
+                    understood[at] = sum(known) / len(known)
+        if understood:
+            self.roles[max(understood, key=understood.__getitem__)] = Role.NAME
 
     def _give(self, at: int | None, role: Role) -> None:
         if at is not None:

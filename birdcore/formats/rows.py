@@ -82,7 +82,7 @@ class _TableReader:
         self._names_recordings = any(map(table.sample, layout.columns[Role.RECORDING]))
         scores = [Row(table, 0, [cell]).score(0) for cell in table.sample(self._at.score)]
         numbers = [score for score in scores if score is not None]
-        self._score_scale = 100 if numbers and 1 < max(numbers) <= 100 else 1
+        self._score_scale = 100 if numbers and 1 < np.median(numbers) <= 100 else 1
         self._grades = bool(numbers) and set(numbers) <= {0, 1, 2, 3, 4, 5} and max(numbers) > 1
         is_detector = layout.names_are_a_programs or source.is_a_detectors
         # Beside a column of verdicts, a name is only a proposal.
@@ -144,7 +144,7 @@ class _TableReader:
             layout.has(Role.SCORE) or not layout.has(*_SAYS_SOMETHING)
         ):
             scores = ", and a score is never a label" * layout.has(Role.SCORE)
-            return f"it has no column named “label”{scores}. Say which holds the verdict or name."
+            return f"it has no column named “label”{scores}. Say what its columns hold."
         if numbers := layout.unexplained_numbers:
             return (
                 f"the numbers under “{'”, “'.join(numbers[:6])}” may be times, so its labels "

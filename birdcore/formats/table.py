@@ -175,6 +175,7 @@ class Row:
 
     def score(self, column: int | None, scale: float = 1) -> float | None:
         text = self.text(column)
+        text = text if text.isascii() else unicodedata.normalize("NFKC", text)
         try:
             score = float(text.rstrip("% ").replace(",", ".")) / (100 if "%" in text else scale)
         except ValueError:

@@ -152,7 +152,7 @@ class Models:
         """Keep a copy. A name that is taken gets a number; the same model is kept only once."""
         target_id, network_id = self._targets.stored(target).id, None
         if model.head and model.network:
-            card = replace(model.card, name=f"{model.name}-network")
+            card = replace(model.card, name=f"{model.name}-network", cross_validated={})
             network_id = self.add(replace(model.without_head(), card=card), target).id
         path = self._path(model.id)
         with explaining_file_errors(self._database.folder):

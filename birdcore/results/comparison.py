@@ -58,6 +58,7 @@ class Comparison:
     accepted: int  # labels that are a model's verdicts, and so judge none
     new: Performance
     old: Performance | None
+    cross_validated: int = 0  # clips that a model scored when they were left out of its training
 
     @property
     def models(self) -> list[Performance]:
@@ -77,6 +78,8 @@ class Comparison:
             f"On {len(self.clip_ids):,} labelled clips that {who} trained on: "
             f"{present:,} with the target, {len(self.clip_ids) - present:,} without."
         ]
+        if self.cross_validated:
+            parts.append(f"For {self.cross_validated:,}, that was in cross-validation.")
         if self.left_out:
             parts.append(f"{self.left_out:,} in or next to the training data are left out.")
         if self.accepted:
@@ -92,6 +95,7 @@ class Comparison:
             "clips": len(self.clip_ids),
             "present": int(self.new.truth.sum()),
             "left_out": self.left_out,
+            "cross_validated": self.cross_validated,
             "unreadable": self.unreadable,
             "accepted_in_bulk": self.accepted,
             "threshold": self.new.threshold,

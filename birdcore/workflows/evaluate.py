@@ -10,7 +10,7 @@ from birdcore.project.label import Label
 from birdcore.project.models import StoredModel
 from birdcore.project.project import Project
 from birdcore.results.comparison import Comparison, Performance, changed_verdicts
-from birdcore.workflows.learnt import learnt_by, with_neighbours
+from birdcore.workflows.learnt import cross_validated, learnt_by, with_neighbours
 from birdcore.workflows.model_scores import probabilities_of
 from birdcore.workflows.models import chosen_model, predecessor
 
@@ -30,8 +30,12 @@ def evaluate(
 
     labels = index.judged
     labelled = np.flatnonzero((labels == Label.PRESENT) | (labels == Label.ABSENT))
-    unseen = labelled[~with_neighbours(index, learnt_by(index, models))[labelled]]
+    checked = np.array([cross_validated(index, one, labelled) for one in models])
+    learnt = np.array([with_neighbours(index, learnt_by(index, [one]))[labelled] for one in models])
+    fair = (~learnt | ~np.isnan(checked)).all(axis=0)
+    unseen, checked = labelled[fair], checked[:, fair]
     scores = np.array([probabilities_of(index, one, unseen, progress) for one in models])
+    scores = np.where(np.isnan(checked), scores, checked)
     readable = ~np.isnan(scores).any(axis=0)
     rows = unseen[readable]
     performance = partial(
@@ -48,6 +52,7 @@ def evaluate(
         index.clip_id[rows],
         left_out=len(labelled) - len(unseen),
         unreadable=len(unseen) - len(rows),
+        cross_validated=int((~np.isnan(checked)).any(axis=0).sum()),
         accepted=int(index.accepted.sum()),
         new=results[0],
         old=results[1] if len(results) > 1 else None,

@@ -7,6 +7,7 @@ from functools import lru_cache
 import numpy as np
 
 from birdcore.audio.clips import CLIP_SECONDS
+from birdcore.detection.card import clip_key
 from birdcore.project.clip_table import ClipTable
 from birdcore.project.models import StoredModel
 
@@ -40,3 +41,12 @@ def _training_starts(stored: StoredModel) -> dict[str, list[int]]:
         if start.isdecimal() and len(start) < 18:
             starts[fingerprint].append(int(start))
     return dict(starts)
+
+
+def cross_validated(clips: ClipTable, stored: StoredModel, rows: np.ndarray) -> np.ndarray:
+    """What a model made of these clips when they were left out of its training; NaN for others."""
+    checked = stored.load().card.cross_validated
+    names = dict(clips.project.recordings.fingerprints_by_id()) if checked else defaultdict(str)
+    places = zip(clips.recording_id[rows].tolist(), clips.start[rows].tolist(), strict=True)
+    found = (checked.get(clip_key(names[recording], start)) for recording, start in places)
+    return np.array([one if isinstance(one, float) else np.nan for one in found])

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from birdcore.detection.model import Model
+from birdcore.logits import sigmoid
 from birdcore.project.models import RETRAINED, StoredModel
 from birdcore.project.project import Project
 from birdcore.results.metrics import auc
@@ -137,8 +138,11 @@ def keep(project: Project, model: Model, contest: Contest, new: Scores) -> Retra
     activate, explanation = contest.judge(new)
     target, score = model.card.target, contest.auc(new)
     metrics = {} if score is None else {"AUC in cross-validation": round(score, 4)}
+    fair = ~np.isnan(new.labelled) & ~contest.labels.seen_by(model.card.trained_on)
+    checked = sigmoid(new.labelled[fair].astype(float)).round(6).tolist()
     card = replace(
         model.card,
+        cross_validated=dict(zip(contest.labels.keys[fair].tolist(), checked, strict=True)),
         name=f"{RETRAINED}{sum(one.retrained for one in project.models.all(target)) + 1}",
         data=contest.labels.description,
         metrics=metrics | model.card.metrics,

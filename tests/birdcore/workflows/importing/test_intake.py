@@ -139,6 +139,16 @@ def test_numbers_of_unknown_role_are_asked_about_and_the_answer_is_remembered(pr
     ]
 
 
+def test_names_under_an_unknown_heading_are_still_names(project, sheet):
+    plan = sheet("file,start,end,Wer,Art", "a.wav,1,2,Ann,rain", "a.wav,11,12,Ann,Zaunkönig")
+    assert (labels_of(project), plan.unknown_words) == (".... ..", ["Zaunkönig"])
+
+
+def test_a_row_of_totals_does_not_turn_scores_into_percentages(project, sheet):
+    sheet("file,start,end,name,score", "a.wav,1,2,Sora,0.8", "a.wav,3,4,Sora,0.7", "Total,,,,1.5")
+    assert [one.confidence for one in project.suggestions.all()] == [0.8, 0.7]
+
+
 def test_a_grade_is_asked_about(project, sheet):
     rows = "file,start,end,species,confidence", "a.wav,1,2,Dunnock,3"
     assert "Say who made" in str(sheet(*rows).problems[0])

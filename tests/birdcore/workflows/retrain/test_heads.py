@@ -71,8 +71,10 @@ def test_a_species_learns_on_its_old_scale_and_can_be_rolled_back(project, teach
     assert abs((after.probability[rest] >= 0.5).sum() - (before[rest] >= 0.5).sum()) <= 4
     [listed] = [one for one in species_list(after) if one.sound.name == TIT]
     assert listed.best_probability == after.probability[after.label != Label.ABSENT].max()
-    assert evaluate(project, after).old.model == "BirdNET 2.4"
-
+    comparison = evaluate(project, after)
+    assert (comparison.old.model, comparison.cross_validated) == ("BirdNET 2.4", 30)
+    wrong = ((comparison.new.probability >= 0.5) != comparison.new.truth).sum()
+    assert f"the new one {wrong}," in outcome.explanation
     use_model(project, predecessor(project, TIT).name, TIT)
     score_project(project, TIT)
     np.testing.assert_allclose(scores_of(project, TIT), before, atol=0.02)

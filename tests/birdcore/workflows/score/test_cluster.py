@@ -1,11 +1,13 @@
 """A real Dask scheduler and worker processes, on loopback."""
 
+import gc
 import os
 import re
 import shutil
 import signal
 import socket
 import subprocess
+import sys
 import sysconfig
 from pathlib import Path
 
@@ -23,6 +25,12 @@ from birdcore.workflows.score import score_paths, score_project
 from tests.support.sounds import problems_of, stored_scores, write_long_recording, write_recording
 
 distributed = pytest.importorskip("distributed")
+
+
+@pytest.fixture(autouse=True)
+def no_client_left_for_later():
+    yield
+    gc.collect()
 
 
 @pytest.fixture
@@ -88,8 +96,10 @@ def test_the_documented_cluster_listens_only_here_and_only_to_its_key(tmp_path):
             family = psutil.Process(shell.pid).children(recursive=True)
             sockets = [one for member in family for one in member.net_connections()]
             assert {one.laddr.ip for one in sockets if one.status == "LISTEN"} == {"127.0.0.1"}
-            with pytest.raises(OSError):
-                distributed.Client(f"tcp://127.0.0.1:{port}", timeout=1, set_as_default=False)
+            # Apart, as a client that failed to connect can deadlock Dask when it is collected.
+            keyless = f"import distributed; distributed.Client('tcp://127.0.0.1:{port}', timeout=1)"
+            refused = subprocess.run([sys.executable, "-c", keyless], capture_output=True)
+            assert b"CommClosedError" in refused.stderr or b"OSError" in refused.stderr
         finally:
             os.killpg(shell.pid, signal.SIGKILL)
     with Project.open(tmp_path / "survey-project") as project:
