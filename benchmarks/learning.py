@@ -21,7 +21,7 @@ from sklearn.metrics import average_precision_score
 
 from benchmarks.season import private_user
 from benchmarks.table import print_table
-from birdcore.detection.model import Model, shipped_model
+from birdcore.detection.model import SUFFIX, Model, load_model, shipped_model
 from birdcore.project.clips import ClipIndex
 from birdcore.project.label import Label, Verdict
 from birdcore.project.project import Project
@@ -32,8 +32,9 @@ from birdcore.workflows.retrain import retrain
 from birdcore.workflows.retrain.labels import TooFewLabels
 from birdcore.workflows.score import score_project
 from recipes.corpus import read_corpus
-from recipes.tuning import base_without
+from recipes.rebuild import rebuild
 
+BASE_STEPS = 3000
 CORPUS = Path("../shared/corpus")
 Labelled = tuple[np.ndarray, np.ndarray]  # rows, and what the user says of them
 User = Callable[[np.random.Generator, np.ndarray, np.ndarray], Labelled]  # from truth and scores
@@ -210,6 +211,15 @@ def bird_rows(title: str, survey: Survey, draws: int) -> Iterator[list[str]]:
             f"{title}: {name}",
             [survey.trial("bird", survey.has_bird, user, n) for n in range(draws)],
         )
+
+
+def base_without(sources: tuple[str, ...], corpus: Path, folder: Path) -> Model:
+    """A briefly trained network that has never met these sources."""
+    base = folder / f"without-{sources[0]}{SUFFIX}"
+    if not base.exists():
+        folder.mkdir(parents=True, exist_ok=True)
+        rebuild(corpus, steps=BASE_STEPS, polished=False, leave_out=list(sources), output=base)
+    return load_model(base)
 
 
 def rows(folder: Path, scratch: Path, draws: int, networks: int) -> Iterator[list[str]]:

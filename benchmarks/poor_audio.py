@@ -15,8 +15,7 @@ import typer
 from benchmarks.table import print_table
 from birdcore.detection.model import load_model, shipped_model
 from birdcore.workflows.score import score_paths
-from recipes.corpus import HELD_OUT_SHARE, read_corpus
-from recipes.rebuild import LABELLED_BY_BIRDNET
+from recipes.corpus import HELD_OUT_SHARE, LABELLED_BY_BIRDNET, read_corpus
 
 Sound = tuple[np.ndarray, int]
 

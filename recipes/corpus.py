@@ -16,6 +16,7 @@ from birdcore.training.scenes.sounds import SPEED_SHARES, UNNAMED, Sound, versio
 
 # Of the groups: shipped models are calibrated and judged on these, and not trained on them.
 HELD_OUT_SHARE = 0.1
+LABELLED_BY_BIRDNET = "chorusing"  # its licence does not allow shipping what is learnt from that
 _CALL_MARGIN = 0.04  # seconds, so that the briefest call covers whole frames
 
 

@@ -23,12 +23,12 @@ from birdcore.training.packing import pack
 from birdcore.training.plan import ARCHITECTURES, Plan
 from birdcore.training.scenes.sounds import made_up_sounds
 from recipes.calibration import calibrate
-from recipes.corpus import HELD_OUT_SHARE, CorpusClip, read_corpus, real_sounds
+from recipes.corpus import HELD_OUT_SHARE, LABELLED_BY_BIRDNET, CorpusClip, read_corpus, real_sounds
 from recipes.judging import auc_by_source, probabilities, with_interval
 from recipes.pretrain import Recipe, polish, pretrain
 
 SYNTHETIC_BIRDS, SYNTHETIC_OTHERS = 10_000, 4000
-LABELLED_BY_BIRDNET = "chorusing"  # its licence does not allow shipping what is learnt from that
+
 CREDITS = {
     "nips4b": "NIPS4B 2013 bird challenge recordings and species labels",
     "esc50": "ESC-50 (K. J. Piczak), its CC0 and CC BY clips from Freesound",
