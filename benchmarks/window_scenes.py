@@ -169,8 +169,9 @@ def _retrain_species(driver: Driver, names: list[str]) -> None:
     retraining = driver.timed(panel.start, lambda: not panel.job)
     report(f"Retrain {work}", f"{retraining:.1f} s", "5 s")
     driver.settle()
-    for name in names:  # made-up labels teach nothing, so many of the heads have not won
-        session.project.models.activate("retrained-1", name)
+    for name in names:  # so that every one has changed, whether or not its head had won
+        other = next(one for one in session.project.models.all(name) if not one.active)
+        session.project.models.activate(other.name, name)
     rescoring = driver.timed(session.rescore, lambda: not session.scoring.job)
     report(f"Rescore {len(session.index):,} clips with them", f"{rescoring:.1f} s", "15 s")
     session.project.labels.add([clip_ids[0][0]], Label.ABSENT)  # new for every species

@@ -3,6 +3,7 @@
 import io
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -29,15 +30,7 @@ class Head:
         return cls(embedder, weights, np.zeros(2, np.float32), np.zeros(0, np.float32), 0.0, 0.0)
 
     def logits(self, embeddings: np.ndarray) -> np.ndarray:
-        return self.finish(embeddings @ self.weights)
-
-    def finish(self, products: np.ndarray) -> np.ndarray:
-        """Logits, from embeddings that have been multiplied by `weights`."""
-        learnt, prior = products[:, 0] + self.biases[0], products[:, 1] + self.biases[1]
-        if len(self.hidden):
-            prior += np.maximum(products[:, 2:] + self.biases[2:], 0) @ self.hidden
-        gap = np.minimum(np.abs(prior - self.floor), 30)
-        return learnt + self.gain * (np.maximum(prior, self.floor) + np.log1p(np.exp(-gap)))
+        return Stack([self]).finish(embeddings @ self.weights)[:, 0]
 
     def with_learnt(self, direction: np.ndarray, bias: float) -> "Head":
         weights, biases = self.weights.copy(), self.biases.copy()
@@ -73,10 +66,22 @@ class Stack:
 
     def __init__(self, heads: Sequence[Head]) -> None:
         self._heads = heads
-        self.weights = np.hstack([head.weights for head in heads])
-        self._edges = np.cumsum([head.weights.shape[1] for head in heads])[:-1]
+        units = (slice(0, 1), slice(1, 2), slice(2, None))
+        self._order = [(head, unit) for unit in units for head in heads]
+        self._biases = np.concatenate([head.biases[unit] for head, unit in self._order])
+        self._gains = np.array([head.gain for head in heads], np.float32)
+        self._floors = np.array([head.floor for head in heads], np.float32)
+
+    @cached_property
+    def weights(self) -> np.ndarray:
+        return np.hstack([head.weights[:, unit] for head, unit in self._order])
 
     def finish(self, products: np.ndarray) -> np.ndarray:
-        """A column for each head."""
-        apart = np.hsplit(np.asfortranarray(products), self._edges)
-        return np.array([h.finish(own) for h, own in zip(self._heads, apart, strict=True)]).T
+        """A column of logits for each head."""
+        count = len(self._heads)
+        learnt, prior, hidden = np.hsplit(products + self._biases, [count, 2 * count])
+        for column, head in enumerate(self._heads if hidden.size else ()):
+            own, hidden = np.hsplit(hidden, [len(head.hidden)])
+            prior[:, column] += np.maximum(own, 0) @ head.hidden
+        gap = np.minimum(np.abs(prior - self._floors), 30)
+        return learnt + self._gains * (np.maximum(prior, self._floors) + np.log(1 + np.exp(-gap)))

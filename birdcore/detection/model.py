@@ -5,7 +5,7 @@ import json
 import math
 import zipfile
 import zlib
-from dataclasses import asdict, dataclass, field, fields, replace
+from dataclasses import dataclass, field, fields, replace
 from functools import cache, cached_property
 from pathlib import Path
 from typing import Any, get_origin
@@ -64,7 +64,7 @@ class Model:
             "format": FORMAT_VERSION if self._added() else 1,
             "id": self.id,
             "features": self.features.stated(),
-            "card": asdict(self.card),
+            "card": vars(self.card),
             **self._added(),
         }
         text = json.dumps(header, indent=1, default=sorted).encode()

@@ -11,18 +11,16 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import numpy as np
 
+from birdcore.detection.head import Head, Stack
 from birdcore.project.errors import explaining_file_errors
 from birdcore.project.storage import layout
 from birdcore.species.model import About
 
-if TYPE_CHECKING:
-    from birdcore.detection.head import Head
-
-_ROWS_AT_ONCE = 256  # as float32, they stay in the processor's cache
+_ROWS_AT_ONCE = 2048
+_ROWS_MULTIPLIED = 256  # as float32, they stay in the processor's cache
 _ROWS_A_TASK = 2**15
 _MOST_THREADS = 4
 _SALT = 0x9E3779B9
@@ -53,8 +51,8 @@ class Embeddings:
     def times(self, matrix: np.ndarray) -> np.ndarray:
         """`values @ matrix`, for a matrix of float32, without making the values."""
         products = np.empty((len(self.scale), matrix.shape[1]), np.float32)
-        for first in range(0, len(products), 8 * _ROWS_AT_ONCE):
-            some = slice(first, first + 8 * _ROWS_AT_ONCE)
+        for first in range(0, len(products), _ROWS_MULTIPLIED):
+            some = slice(first, first + _ROWS_MULTIPLIED)
             products[some] = self.codes[some].astype(np.float32) @ matrix
         return products * self.scale[:, None]
 
@@ -62,8 +60,9 @@ class Embeddings:
 Measure = Callable[[Embeddings], np.ndarray]  # a row of numbers for each window
 
 
-def head_measure(head: "Head") -> Measure:
-    return lambda rows: head.finish(rows.times(head.weights))[:, None]
+def head_measure(head: Head) -> Measure:
+    stack = Stack([head])
+    return lambda rows: stack.finish(rows.times(stack.weights))
 
 
 class EmbeddingFile:
@@ -95,10 +94,11 @@ class EmbeddingFile:
 
     def read(self, start: int, stop: int) -> tuple[Embeddings, np.ndarray]:
         """The rows, and whether each is sound. One that is not reads as silent."""
-        rows = np.zeros(stop - start, self._row)
+        rows, filled = np.empty(stop - start, self._row), 0
         with suppress(OSError), self._path.open("rb") as file:
             file.seek(start * self._row.itemsize)
-            file.readinto(rows.view(np.uint8).data)
+            filled = file.readinto(rows.view(np.uint8).data)
+        rows.view(np.uint8)[filled:] = 0
         whole = rows["check"] == _checks(rows, start)
         scale, length = (np.where(whole, rows[name], 0) for name in ("scale", "length"))
         return Embeddings(rows["codes"], scale, length), whole

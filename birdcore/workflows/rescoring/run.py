@@ -14,6 +14,7 @@ from birdcore.project.species.embeddings import Embeddings
 from birdcore.project.species.parts import BIRD_HEAD, FLOOR, UNREAD, Classifier, Places
 from birdcore.project.targets import BIRD
 from birdcore.species.scores import least_logit, scores_above
+from birdcore.workflows.parallel import tuned_for_clips
 from birdcore.workflows.rescoring.entries import Batch
 
 STAGE = "Rescoring the species"
@@ -63,7 +64,8 @@ def rescore_species(project: Project, progress: Progress) -> None:
             its_own = places.only(
                 (places.classifier_ids == number) & ~np.isin(places.positions, named.lost())
             )
-            _rescore(clips, its_own.only(rows_of_parts(clips, its_own)[1] > 0), had, progress)
+            with tuned_for_clips():
+                _rescore(clips, its_own.only(rows_of_parts(clips, its_own)[1] > 0), had, progress)
 
 
 def _rescore(clips: ClipTable, places: Places, had: Classifier, progress: Progress) -> None:

@@ -1,6 +1,7 @@
 """Retraining targets as heads on the species model's embeddings. No audio is read."""
 
 from collections.abc import Mapping
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
 import numpy as np
@@ -21,6 +22,7 @@ from birdcore.species.learning import Lesson
 from birdcore.species.model import NoSpeciesModel
 from birdcore.training.splits import apart_from, checking_folds
 from birdcore.workflows.model_scores import stored_network_scores
+from birdcore.workflows.parallel import default_workers, tuned_for_clips
 from birdcore.workflows.retrain.labels import Teaching, TrainingLabels, shortfall
 from birdcore.workflows.retrain.material import Material
 from birdcore.workflows.retrain.outcome import (
@@ -57,11 +59,12 @@ def retrain_heads(
         )
     with index.project.database.write():
         pupils = [Pupil(material, target, labels) for target, labels in usable.items()]
-    priors = material.logits([one.prior for one in pupils])
-    for done, (pupil, prior) in enumerate(zip(pupils, priors, strict=True)):
-        progress.report(STAGE, done, len(pupils))
-        pupil.learn(prior, teaching)
-    logits = iter(material.logits([head for one in pupils for head in one.heads_to_try()]))
+    with tuned_for_clips(), ThreadPoolExecutor(default_workers()) as threads:
+        priors = material.logits([one.prior for one in pupils], threads)
+        learning = threads.map(lambda pupil, prior: pupil.learn(prior, teaching), pupils, priors)
+        for done, _ in enumerate(learning, 1):
+            progress.report(STAGE, done, len(pupils))
+        logits = iter(material.logits([h for one in pupils for h in one.heads_to_try()], threads))
     entries = [one.entry(next(logits), next(logits), next(logits)) for one in pupils]
     progress.check()
     with index.project.database.write():

@@ -1,6 +1,7 @@
 """The embeddings that heads learn from, and are tried on."""
 
 from collections.abc import Sequence
+from concurrent.futures import Executor
 
 import numpy as np
 
@@ -11,6 +12,7 @@ from birdcore.progress import Progress
 from birdcore.project.annotations.boxes import Box
 from birdcore.project.clips import ClipIndex
 from birdcore.project.heard import ClipWindows, rows_of_parts, windows_of_clips
+from birdcore.project.species.embeddings import Embeddings
 from birdcore.project.storage.columns import expand_ranges
 from birdcore.species.learning import Rehearsal, Space
 from birdcore.species.windows import CLIPS_A_PART
@@ -19,6 +21,7 @@ from birdcore.workflows.species.naming import name_project
 
 _MOST_CLIPS, _MOST_PARTS = 15_000, 2000  # in the sample of the project
 _CLIPS_FOR_THE_SPACE = 2000
+_BLOCK = 1024
 
 
 class Material:
@@ -43,12 +46,21 @@ class Material:
         self.space = Space(self.sample.embeddings.only(self._few).values)
         self.placed = self.space.place(self.labelled.embeddings.values)
 
-    def logits(self, heads: Sequence[Head]) -> list[tuple[np.ndarray, np.ndarray]]:
+    def logits(
+        self, heads: Sequence[Head], threads: Executor
+    ) -> list[tuple[np.ndarray, np.ndarray]]:
         """For each head: of the labelled windows, and of the sample's."""
-        stack = Stack(heads)
-        both = (self.labelled, self.sample)
-        labelled, sample = (stack.finish(one.embeddings.times(stack.weights)).T for one in both)
-        return list(zip(labelled, sample, strict=True))
+        columns = {head: column for column, head in enumerate(dict.fromkeys(heads))}
+        stack = Stack(list(columns))
+
+        def of(rows: Embeddings) -> np.ndarray:
+            blocks = (rows.only(slice(at, at + _BLOCK)) for at in range(0, len(rows.scale), _BLOCK))
+            return np.hstack(
+                list(threads.map(lambda one: stack.finish(one.times(stack.weights)).T, blocks))
+            )
+
+        labelled, sample = of(self.labelled.embeddings), of(self.sample.embeddings)
+        return [(labelled[columns[head]], sample[columns[head]]) for head in heads]
 
     def rehearsal(self, logits: np.ndarray) -> Rehearsal:
         """Of these logits for the sample's clips, where they are not NaN."""
