@@ -30,7 +30,8 @@ from recipes.pretrain import Recipe, polish, pretrain
 SYNTHETIC_BIRDS, SYNTHETIC_OTHERS = 10_000, 4000
 
 CREDITS = {
-    "nips4b": "NIPS4B 2013 bird challenge recordings and species labels",
+    "nips4b": "NIPS4B 2013 bird challenge recordings and species labels; call times from "
+    "NIPS4Bplus (Morfi, Bas, Pamuła, Glotin and Stowell, 2019)",
     "esc50": "ESC-50 (K. J. Piczak), its CC0 and CC BY clips from Freesound",
     "assorted": "Wikimedia Commons, iNaturalist, Freesound and national park recordists; "
     "model-labelled from the files' names",
