@@ -23,6 +23,7 @@ _ABSENT |= {"falsch", "faux", "falso", "onwaar", "nein", "nee", "non", "não"}
 
 NO_CALL = "nocall"
 
+_UNREVIEWED = re.compile(r"(not|un)(validated|reviewed|verified|checked)|pending|todo|n/?a|nan|-+")
 _SCORE_AT_THE_END = re.compile(
     r"[\s;,:_|=(\[]"
     r"(?:(?P<share>0?[.,]\d+(?:e-\d+)?|1[.,]0+)|(?P<percent>\d{1,3}(?:[.,]\d+)?) ?%)[)\]]?$"
@@ -45,6 +46,11 @@ def verdict_meaning(text: str, target: str) -> Meaning | None:
     if word in _UNSURE or word == f"{name}?":
         return Meaning.UNSURE
     return None
+
+
+def is_unreviewed(text: str) -> bool:
+    """What programs put in a column of verdicts until someone gives one."""
+    return bool(_UNREVIEWED.fullmatch(_squeezed(text).strip("()")))
 
 
 def score_in(text: str) -> tuple[str, float | None]:

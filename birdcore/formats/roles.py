@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 
 from birdcore.formats.matching import AUDIO_SUFFIX
-from birdcore.formats.meanings import verdict_meaning
+from birdcore.formats.meanings import Meaning, is_unreviewed, verdict_meaning
 from birdcore.formats.table import Table, column_key
 from birdcore.formats.words import named_in
 from birdcore.species.names import checklist
@@ -83,6 +83,9 @@ _VERDICTS = _keys("hasbird,bird,bird present,is bird,present,presence,verdict")
 _REVIEW = re.compile(r"valid|verif|correct|confirm|review|check|accept|update|outcome|truepos|^tp$")
 _ABOUT_BIRDS = re.compile(r"bird(?!net|s?(id|no|n[ur]|count|name|code|spec))")
 _SCORES = _keys("confidence,score,prob,probability,conf,match ratio,occupancy,predicted,prediction")
+_LIKE_A_SCORE = re.compile(
+    r"score|confidence|^conf(?!irm)|conf$|prob(?![le])|logit|likelihood|similarity"
+)
 # Numbers that are plainly not times within a recording.
 _HARMLESS = re.compile(
     r"(id|year|month|day|hour|week|rate|count|size|fold|channels?|duration|length|itude)$"
@@ -181,6 +184,22 @@ class Layout:
             and self._holds_numbers(at)
         ]
 
+    @property
+    def unexplained_verdicts(self) -> list[str]:
+        """Columns that could take back what a row seems to say, with a "no" or a low number."""
+        table, found = self._table, []
+        for at, name in enumerate(table.top):
+            if at in self.roles or not name or not table.is_filled(at):
+                continue
+            words = filter(str.isalpha, table.sample(at))
+            says_no = any(verdict_meaning(word, "bird") is Meaning.ABSENT for word in words)
+            is_for_a_sound = self._holds_numbers(at) and not self.has(Role.NAME, Role.SELECTION)
+            if (says_no and self._holds_verdicts(at)) or (
+                is_for_a_sound and not _HARMLESS.search(table.keys[at])
+            ):
+                found.append(name)
+        return found
+
     def _recognise(self) -> None:
         table = self._table
         for role, keys in _NAMES.items():
@@ -190,7 +209,8 @@ class Layout:
         self._find_recordings()
         if (at := table.column("target")) is not None and not self._holds_numbers(at):
             self._give(at, Role.TARGET)  # machine-learning tables use the word for a class number
-        scores = self._free(_SCORES)
+        like_scores = [key for key in table.keys if _LIKE_A_SCORE.search(key)]
+        scores = self._free((*_SCORES, *like_scores))
         self._take_first(Role.SCORE, [table.keys[at] for at in scores if self._holds_scores(at)])
         vague = self._free(_NAMES_OR_VERDICTS)
         verdicts = [at for at in vague if table.is_filled(at) and self._holds_verdicts(at)]
@@ -257,7 +277,7 @@ class Layout:
             self._give(next(iter(self._free(keys)), None), role)
 
     def _holds_verdicts(self, at: int) -> bool:
-        words = self._table.sample(at)
+        words = [word for word in self._table.sample(at) if not is_unreviewed(word)]
         known = sum(verdict_meaning(word, "bird") is not None for word in words)
         return 2 * known >= len(words) and (known == len(words) or not self._holds_numbers(at))
 

@@ -8,7 +8,7 @@ from types import SimpleNamespace
 import numpy as np
 
 from birdcore.formats.matching import AUDIO_SUFFIX
-from birdcore.formats.meanings import NO_CALL, score_in, verdict_meaning
+from birdcore.formats.meanings import NO_CALL, is_unreviewed, score_in, verdict_meaning
 from birdcore.formats.records import Annotation, AudioName, Column, LabelFile, MadeBy, StatedLabel
 from birdcore.formats.roles import CONFIRMED, Layout, Role
 from birdcore.formats.source import LabelSource, UnreadableLabels
@@ -129,6 +129,15 @@ class _TableReader:
         layout, keys = self._layout, self._table.keys
         if not layout.has(Role.START) and any(map(_TIME_IN_OTHER_UNITS.fullmatch, keys)):
             return "give “start” and “end” in seconds."
+        is_unjudged = not self._by_program and not layout.has(
+            Role.VERDICT, Role.MANUAL_NAME, Role.SOURCE
+        )
+        says_something = layout.has_times or layout.has(Role.NAME)
+        if is_unjudged and says_something and (names := layout.unexplained_verdicts):
+            return (
+                f"“{'”, “'.join(names[:6])}” may hold verdicts or scores, so its rows are not "
+                "taken for a person's labels. Give their roles, or ignore them."
+            )
         if layout.has_times:
             has_length = layout.has(Role.START) and layout.has(Role.END, Role.DURATION)
             are_points = (
@@ -157,6 +166,7 @@ class _TableReader:
         names = row.cells(self._name_columns)
         name, score = self._name_in(names)
         said, manual = row.text(at.verdict), row.text(at.manual_name)
+        said = "" if said and is_unreviewed(said) else said
         origin = row.text(at.source).casefold()
         if not (name or said or manual) and (at.verdict is not None or not self._layout.has_times):
             return

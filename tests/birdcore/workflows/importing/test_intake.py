@@ -149,6 +149,25 @@ def test_a_row_of_totals_does_not_turn_scores_into_percentages(project, sheet):
     assert [one.confidence for one in project.suggestions.all()] == [0.8, 0.7]
 
 
+@pytest.mark.parametrize(
+    ("columns", "cells", "asks"),
+    [
+        ("species,Detection Score", "Dunnock,0.11", False),
+        ("species,logit", "Dunnock,-1.5", False),
+        ("species,validated", "Dunnock,(not validated)", False),
+        ("species,confirmed", "Dunnock,0", False),
+        ("species,OK?", "Dunnock,n", True),
+        ("Tawny Owl,Dunnock", "0,0", True),
+        ("Tawny Owl,Dunnock", "0.11,0.02", True),
+    ],
+)
+def test_a_column_that_may_take_back_a_row_keeps_it_from_being_a_label(
+    project, sheet, columns, cells, asks
+):
+    plan = sheet(f"file,start,end,{columns}", f"a.wav,0,3,{cells}")
+    assert (labels_of(project), project.boxes.all(), bool(plan.problems)) == (".... ..", [], asks)
+
+
 def test_a_grade_is_asked_about(project, sheet):
     rows = "file,start,end,species,confidence", "a.wav,1,2,Dunnock,3"
     assert "Say who made" in str(sheet(*rows).problems[0])
