@@ -9,7 +9,7 @@ from benchmarks import birdnet
 from birdcore.project.project import Project
 from birdcore.species import store
 from birdcore.workflows.add import add_folders
-from recipes.corpus import HELD_OUT_SHARE, read_corpus
+from recipes.corpus import HELD_OUT_SHARE, LABELLED_BY_BIRDNET, read_corpus
 from tests.support.species import write_birds
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
@@ -39,7 +39,8 @@ def shared():
 @pytest.fixture(scope="session")
 def held_out(shared):
     """The corpus clips that shipped models are calibrated on, and not trained on."""
-    return [c for c in read_corpus(shared / "corpus" / "train") if c.in_share(HELD_OUT_SHARE)]
+    clips = read_corpus(shared / "corpus" / "train")
+    return [c for c in clips if c.in_share(HELD_OUT_SHARE) and c.source != LABELLED_BY_BIRDNET]
 
 
 @pytest.fixture(autouse=True)

@@ -43,6 +43,15 @@ def test_open_score_play_label_retrain_quit_and_reopen(
     settle(session, timeout=600_000)
     assert panel.heading.text().startswith("Training finished"), panel.outcome.text()
     assert len(panel.loss.losses) > 1
+    took_over = "now in use" in panel.outcome.text()
+    assert (session.index.probability != first_scores).any() == took_over
+    if not took_over:  # so few labels may prove nothing, and the user can still choose it
+        click(panel.compare)
+        settle(session)
+        click(window.workspace.models.use)
+        settle(session)
+        press("Ctrl+1")
+        settle(session)
     assert not session.index.stale.any() and (session.index.probability != first_scores).any()
     assert page.verdict.model.text() == f"Model: {session.project.models.all()[-1].name}"
 
