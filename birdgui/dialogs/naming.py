@@ -35,7 +35,9 @@ class NamingDialog(WorkingDialog):
         self.file.clicked.connect(self._choose_file)
         self.body.addWidget(plain_label("Name the species", "heading"))
         self.body.addWidget(plain_label(HOW, wrap=True))
-        self.body.addWidget(plain_label(download.TERMS, "banner", wrap=True))
+        terms = plain_label(download.TERMS, "banner", wrap=True)
+        terms.setMargin(8)
+        self.body.addWidget(terms)
         if self._model:
             self.body.addWidget(
                 plain_label(f"This computer has {self._model.about.name}.", wrap=True)
