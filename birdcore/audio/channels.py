@@ -2,9 +2,14 @@
 
 import numpy as np
 
-MOST_APART = 8  # an array with more microphones is mixed
+_MOST_APART = 8  # an array with more microphones is mixed
 _FRAMES_A_SECOND = 50
 _UNEQUAL = 2.0  # in the power of their steady noise
+
+
+def are_apart(channels: int) -> bool:
+    """Whether a recording with so many is scored, and can be heard, a channel at a time."""
+    return 1 < channels <= _MOST_APART
 
 
 def clearest(channels: np.ndarray, rate: int) -> int | None:

@@ -7,7 +7,7 @@ from typing import Self
 
 import numpy as np
 
-from birdcore.audio.channels import MOST_APART, clearest
+from birdcore.audio.channels import are_apart, clearest
 from birdcore.audio.clips import clip_bounds
 from birdcore.audio.containers import open_source
 from birdcore.audio.errors import UnreadableAudio, disk_errors
@@ -66,7 +66,7 @@ class Audio:
 
     def read_apart(self, start: int, stop: int) -> np.ndarray:
         """As (channels, frames), where there are a few; else like `read` with `exact_dtype`."""
-        if not 1 < self.channels <= MOST_APART:
+        if not are_apart(self.channels):
             return self.read(start, stop, exact_dtype=True)
         start, stop = max(int(start), 0), min(int(stop), self.frames)
         if start >= stop:
@@ -75,13 +75,13 @@ class Audio:
 
     def clearest_channel(self, start: int, stop: int) -> int | None:
         """From 0. None where the mix will do."""
-        if not 1 < self.channels <= MOST_APART:
+        if not are_apart(self.channels):
             return None
         return clearest(self.read_apart(start, stop).astype(np.float32), self.rate)
 
     def read_channel(self, start: int, stop: int, channel: int | None) -> np.ndarray:
         """Like `read`, of one channel; of the mix if it is None, or there is no such."""
-        if channel is None or not max(channel, 1) < self.channels <= MOST_APART:
+        if channel is None or channel >= self.channels or not are_apart(self.channels):
             return self.read(start, stop)
         samples = self.read_apart(start, stop)[channel]
         return samples * np.float32(2**-15) if samples.dtype == np.int16 else samples

@@ -76,6 +76,7 @@ class _TableReader:
         self._source, self._table, self._layout, self._found = source, table, layout, found
         self._at = SimpleNamespace(**{role.name.lower(): layout.first(role) for role in Role})
         self._name_columns = layout.columns[Role.NAME]
+        self._exported_verdict = table.column("verdict")
         self._selections: dict[object, Annotation] = {}
         self._audio_named, self._name_in = cache(self._audio), cache(self._name)
         self._naming = [*layout.columns[Role.FOLDER], *layout.columns[Role.RECORDING]]
@@ -83,12 +84,12 @@ class _TableReader:
         scores = [Row(table, 0, [cell]).score(0) for cell in table.sample(self._at.score)]
         numbers = [score for score in scores if score is not None]
         self._score_scale = 100 if numbers and 1 < np.median(numbers) <= 100 else 1
-        self._grades = bool(numbers) and set(numbers) <= {0, 1, 2, 3, 4, 5} and max(numbers) > 1
         is_detector = layout.names_are_a_programs or source.is_a_detectors
         # Beside a column of verdicts, a name is only a proposal.
         is_program = is_detector or layout.has(Role.SCORE, Role.VERDICT)
         self._by_program = source.made_by is MadeBy.PROGRAM or (is_program and not source.made_by)
-        self._grades &= not is_detector and not source.made_by
+        are_grades = bool(numbers) and set(numbers) <= {0, 1, 2, 3, 4, 5} and max(numbers) > 1
+        self._grades = are_grades and not is_detector and not source.made_by
 
     def read(self) -> None:
         found, layout, table = self._found, self._layout, self._table
@@ -204,7 +205,7 @@ class _TableReader:
     ) -> None:
         at = self._at
         # A label that someone has changed in our own sheet is theirs.
-        untouched = row.text(self._table.column("verdict")).casefold() in ("", said.casefold())
+        untouched = row.text(self._exported_verdict).casefold() in ("", said.casefold())
         stated = StatedLabel(
             *(
                 row.number,

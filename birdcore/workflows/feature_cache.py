@@ -15,7 +15,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from birdcore.audio.channels import MOST_APART
+from birdcore.audio.channels import are_apart
 from birdcore.features.settings import FeatureSettings
 
 if TYPE_CHECKING:
@@ -140,7 +140,7 @@ def forget_recording(project: "Project", recording: "Recording") -> None:
 
 
 def _layers(recording: "Recording") -> tuple[int, ...]:
-    return (recording.channels,) if 1 < recording.channels <= MOST_APART else ()
+    return (recording.channels,) if are_apart(recording.channels) else ()
 
 
 def _stem(recording: "Recording") -> str:

@@ -29,6 +29,7 @@ from birdcore.workflows.scan.folders import scan
 from birdgui.dialogs.relink import RelinkDialog
 from birdgui.session.session import Session
 from birdgui.widgets.messages import plain_label, tooltip
+from birdgui.widgets.tables import row_table
 
 KINDS = {
     ProblemKind.UNREADABLE: "Not usable",
@@ -125,20 +126,7 @@ class ProblemsDialog(QDialog):
         super().done(result)
 
     def _table(self) -> QTableView:
-        table = QTableView(showGrid=False, wordWrap=False)
-        table.setTabKeyNavigation(False)
-        table.setAccessibleName("Files with problems")
-        table.setModel(self.model)
-        table.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
-        table.setSelectionMode(QTableView.SelectionMode.SingleSelection)
-        table.verticalHeader().hide()
-        header = table.horizontalHeader()
-        header.setDefaultAlignment(Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter)
-        header.setHighlightSections(False)
-        header.setStretchLastSection(True)
-        for column, width in enumerate(COLUMNS.values()):
-            header.resizeSection(column, width)
-        return table
+        return row_table("Files with problems", self.model, COLUMNS.values())
 
     def _button(self, text: str, action: Any) -> QPushButton:
         button = QPushButton(text, autoDefault=False)

@@ -92,11 +92,7 @@ def _judged(
     if old is None and index.active_model_id:
         old = Scores(log_odds(index.probability[rows]), log_odds(index.probability[others]))
     origin = active and origin_of(project, active, project.models.all(index.target))
-    is_tuning = active and parent and parent.id == active.load().card.settings.get("parent_id")
-    is_tuning = is_tuning or (active and parent and parent.id == active.content_id)
-    change = Change.TUNING if is_tuning and active and not active.embedder else Change.OTHER
-    if active and parent and change is Change.TUNING and parent.card.target != index.target:
-        change = Change.RELEARNING
+    change = _change(active, parent, index.target)
     start = scores_of(origin) if origin and origin != active and change is Change.TUNING else None
     contest = Contest(labels, float(log_odds(np.array(index.threshold))), change, old, start)
     new = Scores(log_odds(checked), log_odds(network_scores(index, model, others, progress)))
@@ -116,6 +112,15 @@ def _judged(
     )
     progress.check()
     return keep(project, model, contest, Scores(labelled, unlabelled))
+
+
+def _change(active: StoredModel | None, parent: Model | None, target: str) -> Change:
+    """What a network trained from `parent` is to the model in use."""
+    if active is None or parent is None or active.embedder:
+        return Change.OTHER
+    if parent.id not in (active.content_id, active.load().card.settings.get("parent_id")):
+        return Change.OTHER
+    return Change.TUNING if parent.card.target == target else Change.RELEARNING
 
 
 def _folds(placed: Placed, asked: int | None, seed: int) -> tuple[np.ndarray, np.ndarray]:

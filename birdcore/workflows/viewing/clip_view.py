@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from birdcore.audio.channels import MOST_APART
+from birdcore.audio.channels import are_apart
 from birdcore.audio.reader import Audio
 from birdcore.features.display import DisplaySettings, Spectrogram, fine_picture, model_picture
 from birdcore.features.model_input import model_input
@@ -58,7 +58,7 @@ def read_stretch(clip: Clip, start: int, stop: int, channel: int = 0) -> np.ndar
 
 
 def _channel_for(clip: Clip, audio: Audio, wanted: int) -> int | None:
-    if 1 < audio.channels <= MOST_APART and 0 < wanted <= audio.channels:
+    if are_apart(audio.channels) and 0 < wanted <= audio.channels:
         return wanted - 1
     return audio.clearest_channel(clip.start, clip.end)
 

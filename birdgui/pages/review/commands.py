@@ -4,7 +4,7 @@ from functools import partial
 
 from PySide6.QtWidgets import QLineEdit, QMenu, QPlainTextEdit, QWidget
 
-from birdcore.audio.channels import MOST_APART
+from birdcore.audio.channels import are_apart
 from birdcore.errors import BirdcoreError
 from birdcore.project.label import Label
 from birdgui.pages.review.annotations import Annotations
@@ -189,7 +189,7 @@ class ReviewCommands:
     def _next_channel(self) -> None:
         """Each in turn, and then whichever suits the clip again."""
         channels = self._session.clip.recording.channels if self._session.clip else 1
-        if 1 < channels <= MOST_APART:
+        if are_apart(channels):
             self._preferences.channel = (self._preferences.channel + 1) % (channels + 1)
         else:
             self._session.say("This recording has no channels to choose between.")

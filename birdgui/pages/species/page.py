@@ -32,6 +32,7 @@ from birdgui.session.session import Session
 from birdgui.widgets.live_page import LivePage, fill_card, row
 from birdgui.widgets.messages import named, plain_label
 from birdgui.widgets.notice import Notice
+from birdgui.widgets.tables import row_table
 from birdgui.widgets.theme import styled
 
 MILLISECONDS_BETWEEN_REDRAWS = 2000  # while naming goes on
@@ -103,19 +104,8 @@ class SpeciesPage(LivePage):
         self._worker.request(partial(_find, self._session.index), self._show)
 
     def _table(self) -> QTableView:
-        table = styled(named(QTableView(showGrid=False, wordWrap=False), "Species"), "flat")
-        table.setModel(self.model)
-        table.setTabKeyNavigation(False)
-        table.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
-        table.setSelectionMode(QTableView.SelectionMode.SingleSelection)
-        table.verticalHeader().hide()
-        header = table.horizontalHeader()
-        header.setDefaultAlignment(Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter)
-        header.setHighlightSections(False)
-        header.setStretchLastSection(True)
-        header.setSortIndicator(2, Qt.SortOrder.DescendingOrder)
-        for column, width in enumerate(COLUMNS.values()):
-            header.resizeSection(column, width)
+        table = styled(row_table("Species", self.model, COLUMNS.values()), "flat")
+        table.horizontalHeader().setSortIndicator(2, Qt.SortOrder.DescendingOrder)
         table.setSortingEnabled(True)
         return table
 
