@@ -15,7 +15,7 @@ from benchmarks.table import print_table
 from birdcore.project.project import Project
 from birdcore.workflows.scan.folders import scan
 from birdcore.workflows.scan.relink import relink
-from tests.support.sounds import RATE, silence_marker, wav_bytes
+from tests.support.sounds import RATE, silence_marker, wav_bytes, write_recording
 
 CLIPS_A_RECORDING = 20
 RECORDINGS_A_FOLDER = 1000
@@ -57,9 +57,21 @@ def measure(clips: int) -> Iterator[tuple[str, str, str]]:
         )
 
 
+def measure_folders(count: int) -> Iterator[tuple[str, str, str]]:
+    """Given one by one, and all with the same last names."""
+    with tempfile.TemporaryDirectory() as scratch, Project.create(Path(scratch, "p")) as project:
+        folders = [Path(scratch, f"site{number}", "SD", "Data") for number in range(count)]
+        for number, folder in enumerate(folders):
+            write_recording(folder / "20240501_053000.wav", 0.1, seed=number)
+        first = seconds(lambda: scan(project, folders).added, count)
+        again = seconds(lambda: scan(project).found, count)
+    yield f"{count:,} folders: first scan; rescan", f"{first:.2f} s; {again:.2f} s", "linear"
+
+
 def main() -> None:
     sizes = (10_000, 100_000) if "--quick" in sys.argv else (100_000, 1_000_000)
-    print_table(sorted(row for clips in sizes for row in measure(clips)))
+    rows = sorted(row for clips in sizes for row in measure(clips))
+    print_table([*rows, *measure_folders(200), *measure_folders(2000)])
 
 
 if __name__ == "__main__":

@@ -3,7 +3,7 @@
 import os
 import secrets
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, nullcontext, suppress
 from importlib.resources import files
 from pathlib import Path
@@ -31,6 +31,26 @@ def replacing(path: Path, *, among_users_files: bool = False) -> Iterator[Path]:
 def folder_prefix(folder: Path) -> str:
     """What the path of everything inside `folder` starts with."""
     return str(folder).rstrip(os.sep) + os.sep
+
+
+class Folders:
+    """Says which of any number of folders holds a path, in time that does not grow with them."""
+
+    def __init__(self, folders: Iterable[Path | str]) -> None:
+        self._spelling = {os.path.normcase(folder): os.fspath(folder) for folder in folders}
+
+    def __bool__(self) -> bool:
+        return bool(self._spelling)
+
+    def around(self, path: Path | str) -> list[str]:
+        """Those that are or hold it, the innermost first."""
+        found, here = [], os.path.normcase(path)
+        while self._spelling:
+            if here in self._spelling:
+                found.append(self._spelling[here])
+            if here == (here := os.path.dirname(here)):
+                break
+        return found
 
 
 @contextmanager

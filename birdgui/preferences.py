@@ -32,6 +32,7 @@ class Preferences(QObject):
     theme = Remembered("system")
     geometry = Remembered(QByteArray())
     recent_projects = Remembered("[]")  # JSON
+    forgotten_projects = Remembered("[]")
     annotator = Remembered("")
     blind = Remembered(False)
 

@@ -7,16 +7,49 @@ from typing import BinaryIO
 
 from birdcore.audio import npy, riff
 from birdcore.audio.errors import UnreadableAudio
+from birdcore.audio.metadata import time_expansion
 from birdcore.audio.missing_rate import recover_rate
 from birdcore.audio.pcm import PcmSource, is_pcm
 from birdcore.audio.source import SampleSource
 from birdcore.audio.triggered import TriggeredSource, is_triggered
 
 _HEAD = 4096
-_SNDFILE_MAGIC = (b"OggS", b"FORM", b"RIFX", b"caff")
+_SNDFILE_MAGIC = (b"OggS", b"FORM", b"RIFX", b".snd")
+_DEMUXERS = {
+    b"caff": "caf",
+    b"wvpk": "wv",
+    b"MAC ": "ape",
+    b"TTA1": "tta",
+    b"#!AM": "amr",
+    b"\x30\x26\xb2\x75": "asf",
+    b"\x1a\x45\xdf\xa3": "matroska",
+}
+_KALEIDOSCOPE = "Convert it to WAV with Wildlife Acoustics' Kaleidoscope, which does that for free."
+_HOW_TO_CONVERT = {
+    ".w4v": _KALEIDOSCOPE,
+    ".wac": _KALEIDOSCOPE,
+    ".sud": "Convert it to WAV with SoundTrap Host.",
+    ".zc": "It holds zero crossings, and no sound. Add the full-spectrum WAV instead.",
+    **dict.fromkeys((".dss", ".ds2"), "Convert it to WAV with the recorder's own software."),
+}
 
 
 def open_source(path: Path, rate_hint: int | None) -> SampleSource:
+    try:
+        source = _open_by_content(path, rate_hint)
+    except UnreadableAudio as error:
+        if advice := _HOW_TO_CONVERT.get(path.suffix.lower()):
+            raise UnreadableAudio(
+                f"Only its maker's software reads this format. {advice}"
+            ) from error
+        raise
+    if (source.channels, source.width) == (1, 2) and is_triggered(path, source.tags):
+        source = TriggeredSource(source, path)
+    source.expand_time(time_expansion(source.tags, source.rate))
+    return source
+
+
+def _open_by_content(path: Path, rate_hint: int | None) -> SampleSource:
     status = path.stat()
     if not stat.S_ISREG(status.st_mode):
         raise UnreadableAudio("This is not an ordinary file.")
@@ -28,6 +61,8 @@ def open_source(path: Path, rate_hint: int | None) -> SampleSource:
         if head.startswith(npy.MAGIC):
             return npy.NpySource(path, rate_hint)
         if head.startswith(_SNDFILE_MAGIC):
+            return _sndfile(path)
+        if head.startswith(b"caff") and head[28:32] == b"lpcm":
             return _sndfile(path)
         if head.startswith(riff.MAGIC):
             layout = riff.read_layout(file, status.st_size)
@@ -53,8 +88,10 @@ def _after_id3(file: BinaryIO) -> bytes:
 
 
 def _demuxer(path: Path, head: bytes) -> str:
-    if head[4:8] == b"ftyp":
+    if head[4:8] in (b"ftyp", b"moov", b"mdat", b"wide"):
         return "mov"
+    if head[:4] in _DEMUXERS:
+        return _DEMUXERS[head[:4]]
     first = int.from_bytes(head[:2])
     if first & 0xFFF6 == 0xFFF0:
         return "aac"
@@ -73,8 +110,6 @@ def _pcm(path: Path, file: BinaryIO, layout: riff.Layout, rate_hint: int | None)
     source = PcmSource(file, layout, form.rate or rate_hint or recover_rate(path))
     if not form.rate:
         source.note_repair(f"The header has no sample rate; it is taken as {source.rate:,} Hz.")
-    if (form.channels, form.bytes_a_frame) == (1, 2) and is_triggered(path, layout.tags):
-        return TriggeredSource(source, path)
     return source
 
 

@@ -7,24 +7,29 @@ from pathlib import Path
 SUFFIXES = (
     *(".wav", ".wave", ".bwf", ".rf64", ".w64", ".aif", ".aiff", ".flac"),
     *(".ogg", ".oga", ".opus", ".mp3", ".m4a", ".aac", ".npy"),
+    *(".aifc", ".au", ".caf", ".wv", ".ape", ".tta", ".wma", ".amr", ".mp2", ".mka", ".webm"),
+    *(".mp4", ".m4b", ".mov", ".3gp", ".w4v", ".wac", ".sud", ".zc", ".dss", ".ds2"),
 )
 _SYSTEM_FOLDERS = ("$recycle.bin", "system volume information", "__macosx", "@eadir")
 
 
 def find_recordings(
-    folder: Path, on_error: Callable[[str, str], None], *, skip: Path | None = None
+    folder: Path,
+    on_error: Callable[[str, str], None],
+    *,
+    skip: Callable[[str], bool] = lambda _: False,
 ) -> Iterator[str]:
     """Paths in name order, without hidden files; `on_error` gets a closed folder and the reason.
 
     Links to folders are followed, but no folder is visited twice. Paths are plain strings
     because a rescan goes through 100,000 of them.
     """
-    visited = {os.path.realpath(skip)} if skip else set()
+    visited = set()
     waiting, linked = [os.fspath(folder)], list[str]()
     while waiting or linked:  # links last, so that a folder is found under its own name
         here = (waiting or linked).pop()
         real = os.path.realpath(here)
-        if real in visited:
+        if real in visited or skip(real):
             continue
         visited.add(real)
         try:

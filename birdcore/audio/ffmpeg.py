@@ -1,4 +1,4 @@
-"""MP3, M4A and FLAC with a wrong length, through FFmpeg.
+"""MP3, M4A, rarer formats, and FLAC with a wrong length, through FFmpeg.
 
 libsndfile stops early in an MP3 without a length header and seeks wrongly in low-rate ones.
 Here the sound is placed by its time stamp, so neither can happen.
@@ -22,6 +22,7 @@ DAMAGED = "Part of the audio is damaged, and is heard and scored as silence."
 _RUN_UP_SECONDS = 1
 _RUN_UP_BYTES = 2048
 _LONGEST_PADDING = 3 * 1152
+_MADE_AFRESH = ("aac", "aac_fixed", "mp3", "mp3float", "flac")
 _PAST_THE_END = 2**60
 
 
@@ -76,6 +77,9 @@ class FfmpegSource(SampleSource):
     def _fresh_decoder(self) -> av.AudioCodecContext:
         """AAC makes up noise from a random state, which only a new decoder resets."""
         old = self._stream.codec_context
+        if old.name not in _MADE_AFRESH:  # these need facts that only the container's decoder has
+            old.flush_buffers()
+            return old
         decoder = av.CodecContext.create(old.codec, "r")
         assert isinstance(decoder, av.AudioCodecContext)
         decoder.extradata = old.extradata

@@ -34,6 +34,7 @@ class PcmSource(SampleSource):
         self.rate, self.channels = rate, form.channels
         self.frames = layout.size // form.bytes_a_frame
         self.tags = layout.tags
+        self.width = self._width * (self._width < 4)
         self.payload = (layout.start, layout.start + self.frames * form.bytes_a_frame)
         if layout.repair:
             self.note_repair(layout.repair)

@@ -9,6 +9,7 @@ import soundfile
 from birdcore.audio.errors import UnreadableAudio
 from birdcore.audio.source import SampleSource
 
+_WIDTHS = {"PCM_S8": 1, "PCM_U8": 1, "PCM_16": 2, "PCM_24": 3}
 _OPUS_RUN_UP_SECONDS = 0.2  # its decoder needs 80 ms to settle after a seek
 _LONGEST_VORBIS_PAGE = 255 * 2048  # frames
 
@@ -23,6 +24,8 @@ class SndfileSource(SampleSource):
         self.lossy = self._file.format == "OGG"
         self._type = "int16" if self._file.subtype == "PCM_16" else "float32"
         self.tags = {b"ICMT": self._file.comment.encode(), b"IART": self._file.artist.encode()}
+        self.width = _WIDTHS.get(self._file.subtype, 0)
+        self._whole: np.ndarray | None = None  # a short file is fingerprinted, and then scored
 
     def ends_as_declared(self) -> bool:
         try:
@@ -32,10 +35,13 @@ class SndfileSource(SampleSource):
         return True
 
     def read(self, start: int, stop: int) -> np.ndarray:
+        if self._whole is not None:
+            return self._whole[start:stop]
         try:
             self._go_to(start)
             samples = self._file.read(stop - start, self._type, always_2d=True)
             if len(samples) == stop - start:
+                self._whole = samples if len(samples) == self.frames else None
                 return samples
         except soundfile.LibsndfileError:
             self._path.stat()  # a drive that has gone is not a damaged file

@@ -25,6 +25,8 @@ class SampleSource(ABC):
     channels: int
     # A lossy decoder's output depends on where it started; see `LossyBlocks`.
     lossy = False
+    width = 0  # bytes a sample, if they are exact integers that a plain WAV could hold
+    expansion = 1  # how many times slower than life the file plays
 
     def __init__(self) -> None:
         self.repairs: list[str] = []
@@ -37,6 +39,14 @@ class SampleSource(ABC):
 
     @abstractmethod
     def close(self) -> None: ...
+
+    @property
+    def stored(self) -> "SampleSource":
+        """The samples as the file has them."""
+        return self
+
+    def expand_time(self, expansion: int) -> None:
+        self.rate, self.expansion = self.rate // self.expansion * expansion, expansion
 
     def note_repair(self, repair: str) -> None:
         if repair not in self.repairs:

@@ -26,7 +26,7 @@ def from_match(match: re.Match[str] | None) -> datetime | None:
     parts = match.groupdict()
     year = int(parts["year"]) + (2000 if len(parts["year"]) == 2 else 0)
     month, day, hour, minute = (int(parts[name]) for name in ("month", "day", "hour", "minute"))
-    second = int(parts["second"] or 0)
+    second = int(parts.get("second") or 0)
     microsecond = int((parts.get("fraction") or "").ljust(6, "0")[:6])
     if not 1900 <= year <= _LATEST_YEAR:
         return None

@@ -1,12 +1,12 @@
 """AudioMoth triggered recordings, with the skipped silence put back.
 
 The recorder replaces N 512-byte blocks of quiet by one block that spells N, low bit first, in
-32 samples of +1 and -1, followed by zeros. Blocks are counted from the start of the file.
+32 samples of +1 and -1, followed by zeros. Blocks are counted from the start of the file as
+the recorder wrote it, so added metadata or another container shifts them all alike.
 """
 
 import re
 from collections.abc import Mapping
-from functools import lru_cache
 from pathlib import Path
 
 import numpy as np
@@ -15,9 +15,12 @@ from birdcore.audio.source import SampleSource
 
 _BLOCK = 256  # samples
 _BITS = 32
-_BLOCKS_AT_ONCE = 8192
+_SAMPLES_AT_ONCE = 2_000_000
+_STRIDE = (_BLOCK - _BITS) // 2  # every marker has two zeros this far apart on the grid
+_FILES_REMEMBERED = 16  # finding the markers means reading the whole file
+_found: dict[tuple[Path, int, int], tuple[np.ndarray, np.ndarray]] = {}
 _COMMENT = re.compile(rb"Amplitude threshold was|Frequency trigger")
-_NAME = re.compile(r"\d{6}T\.wav\s*$", re.IGNORECASE | re.MULTILINE)
+_NAME = re.compile(r"\d{6}T\.(wav|flac)\s*$", re.IGNORECASE | re.MULTILINE)
 
 
 def is_triggered(path: Path, tags: Mapping[bytes, bytes]) -> bool:
@@ -33,11 +36,14 @@ class TriggeredSource(SampleSource):
 
     def __init__(self, stored: SampleSource, path: Path) -> None:
         super().__init__()
-        assert stored.payload
         self._stored = stored
         self.rate, self.channels = stored.rate, stored.channels
         self.repairs, self.tags, self.payload = stored.repairs, stored.tags, stored.payload
-        markers, blocks = _find_markers(path, path.stat().st_mtime_ns, *stored.payload)
+        key = path, path.stat().st_mtime_ns, stored.frames
+        markers, blocks = found = _found.get(key) or _find_markers(stored)
+        if len(_found) >= _FILES_REMEMBERED:
+            _found.clear()
+        _found[key] = found
         self.has_gaps = len(markers) > 0
         added = np.concatenate([[0], np.cumsum((blocks - 1) * _BLOCK)])
         # The runs of real sound between the markers.
@@ -45,6 +51,10 @@ class TriggeredSource(SampleSource):
         self._lengths = np.append(markers, stored.frames) - self._stored_starts
         self._starts = self._stored_starts + added
         self.frames = stored.frames + int(added[-1])
+
+    @property
+    def stored(self) -> SampleSource:
+        return self._stored
 
     def read(self, start: int, stop: int) -> np.ndarray:
         samples = np.zeros((stop - start, 1), dtype=np.int16)
@@ -67,19 +77,24 @@ class TriggeredSource(SampleSource):
         self._stored.close()
 
 
-@lru_cache(maxsize=16)  # finding them means reading the whole file
-def _find_markers(path: Path, modified: int, start: int, end: int) -> tuple[np.ndarray, np.ndarray]:
+def _find_markers(stored: SampleSource) -> tuple[np.ndarray, np.ndarray]:
     """Each marker's stored frame, and the number of blocks that it stands for."""
-    positions, counts = [np.empty(0, np.int64)], [np.empty(0, np.int64)]
-    block_bytes = 2 * _BLOCK
-    with path.open("rb") as file:
-        for offset in range(start + -start % block_bytes, end, _BLOCKS_AT_ONCE * block_bytes):
-            file.seek(offset)
-            raw = file.read(min(_BLOCKS_AT_ONCE * block_bytes, end - offset))
-            blocks = np.frombuffer(raw, "<i2", len(raw) // block_bytes * _BLOCK).reshape(-1, _BLOCK)
-            rows = np.flatnonzero((np.abs(blocks[:, :_BITS]) == 1).all(axis=1))
-            count = (blocks[rows, :_BITS] == 1) @ (1 << np.arange(_BITS, dtype=np.int64))
-            real = ~blocks[rows, _BITS:].any(axis=1) & (count > 0)
-            positions.append((offset - start) // 2 + rows[real] * _BLOCK)
-            counts.append(count[real])
-    return np.concatenate(positions), np.concatenate(counts)
+    found = [np.empty((2, 0), np.int64)]
+    for start in range(0, stored.frames, _SAMPLES_AT_ONCE):
+        stop = min(start + _SAMPLES_AT_ONCE + _BLOCK - 1, stored.frames)
+        found.append(_markers_in(stored.read(start, stop)[:, 0]) + np.array([[start], [0]]))
+    positions, counts = np.concatenate(found, axis=1)
+    aligned = positions % _BLOCK == np.bincount(positions % _BLOCK, minlength=1).argmax()
+    return positions[aligned], counts[aligned]
+
+
+def _markers_in(samples: np.ndarray) -> np.ndarray:
+    zero = samples[::_STRIDE] == 0
+    inside = (np.flatnonzero(zero[1:-1] & zero[2:]) + 1) * _STRIDE
+    before = samples[inside[:, None] - np.arange(1, _STRIDE + 1)] != 0
+    starts = (inside - before.argmax(axis=1) - _BITS)[before.any(axis=1)]
+    starts = starts[(starts >= 0) & (starts + _BLOCK <= len(samples))]
+    blocks = samples[starts[:, None] + np.arange(_BLOCK)]
+    counts = (blocks[:, :_BITS] == 1) @ (1 << np.arange(_BITS, dtype=np.int64))
+    real = (np.abs(blocks[:, :_BITS]) == 1).all(axis=1) & ~blocks[:, _BITS:].any(axis=1)
+    return np.array([starts, counts])[:, real & (counts > 0)]

@@ -17,6 +17,8 @@ COMMANDS = {
     "score": ("score", "Score audio files, without a project."),
     "add": ("add", "Add folders of audio to a project, and score them."),
     "species": ("species", "List the species heard at each site."),
+    "sites": ("sites", "List a project's sites, regroup them, or import their positions."),
+    "remove": ("remove", "Remove recordings, a site, a target or a stretch of time."),
     "problems": ("problems", "List the files that could not be used, or were repaired."),
     "relink": ("relink", "Find a project's audio after it has moved."),
     "import": ("importing", "Import labels from other tools, or from a colleague."),

@@ -41,7 +41,7 @@ class _Tail:
 
     @cached_property
     def recordings(self) -> list[Recording]:
-        return [place.recording for place in self.places]
+        return list({place.recording.id: place.recording for place in self.places}.values())
 
     @cached_property
     def ending_here(self) -> list[Recording]:
@@ -57,8 +57,14 @@ class _Tail:
 
 class Matcher:
     def __init__(self, recordings: Iterable[Recording]) -> None:
+        """A copy's name stands for its original."""
+        by_id = {one.id: one for one in recordings}
         self._places = [
-            _Place(one, _parts(f"{one.root}/{one.relative_path}")) for one in recordings
+            _Place(
+                by_id.get(one.original_id or 0, one) if one.state == State.COPY else one,
+                _parts(f"{one.root}/{one.relative_path}"),
+            )
+            for one in by_id.values()
         ]
         current = [place for place in self._places if place.recording.state != State.CHANGED]
         self._by_stem = _tails(current, lambda place: _stem(place.parts[0]))
@@ -107,6 +113,9 @@ class Matcher:
     @cached_property
     def _by_fingerprint(self) -> dict[Hashable, _Tail]:
         groups = _grouped(self._places, lambda place: place.recording.fingerprint)
+        for place in self._places:
+            if place.recording.sound not in (None, place.recording.fingerprint):
+                groups[place.recording.sound].append(place)
         return {key: _Tail(places, depth=-1) for key, places in groups.items()}
 
 

@@ -9,15 +9,16 @@ from birdcore.project.errors import DamagedProject
 from birdcore.project.project import Project
 from birdcore.project.recordings import check_clip_total
 from birdcore.project.storage.columns import expand_ranges
+from birdcore.project.storage.conditions import COUNTED
 from birdcore.project.storage.consistency import clips_fit
-
-_LISTED = "state != 'changed'"
 
 
 class ClipTable:
     """One row per clip, in order of clip id. It never changes: make a new one for new clips.
 
-    The clips of a file that has since changed are left out; those of a missing file stay.
+    Copies, removed recordings and files that have since changed are left out; missing files stay.
+    A removed stretch of time keeps its rows, but they have no sound or effort, and no id finds
+    them.
     """
 
     clip_id: np.ndarray
@@ -29,6 +30,7 @@ class ClipTable:
     effort: np.ndarray  # seconds for which the recorder was listening
     has_sound: np.ndarray  # not where it had died, or its trigger never fired
     missing: np.ndarray
+    removed: np.ndarray
     utc: np.ndarray  # of the clip's start, in seconds since 1970; NaN if unknown
     local: np.ndarray  # the same on the site's calendar and clock: see `zones`
 
@@ -56,7 +58,9 @@ class ClipTable:
         """The row of each clip, or of one."""
         rows, found = self._find(clip_ids)
         if not found.all():
-            raise BirdcoreError("That clip is no longer in the project: its file has changed.")
+            raise BirdcoreError(
+                "That clip is no longer in the project: it was removed, or its file changed."
+            )
         return rows
 
     def values_of(self, column: np.ndarray, clip_ids: ArrayLike) -> np.ndarray:
@@ -75,8 +79,8 @@ class ClipTable:
 
     def _load_clips(self) -> None:
         stored = self.project.database.rows(
-            "SELECT id, site_id, first_clip, clip_count, frames, rate, state = 'missing', clock, "
-            f"utc_offset FROM recordings WHERE {_LISTED} ORDER BY id"
+            "SELECT id, site_id, first_clip, clip_count, frames, rate, state = 'missing', "
+            f"clock + clock_shift, utc_offset FROM recordings WHERE {COUNTED} ORDER BY id"
         )
         table = np.array(stored, float).reshape(-1, 9).T
         ids, sites, firsts, counts, frames, rates, missing = table[:7].astype(np.int64)
@@ -104,16 +108,22 @@ class ClipTable:
     def _load_effort(self) -> None:
         database = self.project.database
         self.effort = ((self.end - self.start) / self.rate).astype(np.float32)
-        sql = f"SELECT id, sound_frames FROM recordings WHERE sound_frames < frames AND {_LISTED}"
+        sql = f"SELECT id, sound_frames FROM recordings WHERE sound_frames < frames AND {COUNTED}"
         for recording_id, died in database.rows(sql):
             rows = self.rows_of_recording(recording_id)
             heard = np.maximum(np.minimum(self.end[rows], died) - self.start[rows], 0)
             self.effort[rows] = heard / self.rate[rows]
+        self.removed = np.zeros(len(self), bool)
+        for first, stop, removed in self.project.removals.stretches():
+            self.removed[slice(*self.clip_id.searchsorted((first, stop)))] = removed
+        self._row_of_id[self.clip_id[self.removed]] = -1
+        self.effort[self.removed] = 0
         self.has_sound = self.effort > 0
         self._dead = np.flatnonzero(~self.has_sound)
-        sql = f"SELECT id, effort FROM recordings WHERE effort NOT NULL AND {_LISTED}"
+        sql = f"SELECT id, effort FROM recordings WHERE effort NOT NULL AND {COUNTED}"
         for recording_id, stored in database.rows(sql):
             self.has_sound[self.rows_of_recording(recording_id)] = np.frombuffer(stored, "<f4") > 0
+        self.has_sound[self.removed] = False
 
     def _load_times(self, clock: np.ndarray, utc_offset: np.ndarray, elapsed: np.ndarray) -> None:
         self.utc, self.local = np.full((2, len(self)), np.nan)

@@ -57,7 +57,7 @@ class ClipIndex(ClipTable):
         self._heard: Heard | None = None
         self._expected: Expected | None = None
         with project.database.read():
-            name = project.targets.get(target).name
+            name = project.targets.in_use(target).name
             super().__init__(project)
             self._seen = self._loaded
             self._table: ClipTable = copy(self)  # without any target's columns
@@ -81,7 +81,7 @@ class ClipIndex(ClipTable):
         """Another target's index. It shares the table of clips, and costs only its own columns."""
         other = copy(self)
         with self.project.database.read():
-            other._load_columns(self.project.targets.get(target).name)
+            other._load_columns(self.project.targets.in_use(target).name)
         return other
 
     def with_verdicts(self, verdicts: Iterable[Verdict]) -> Self:
@@ -159,7 +159,7 @@ class ClipIndex(ClipTable):
                 validation=changed("sampled_clips"),
                 annotations=changed("actions"),
                 problems=changed("problems"),
-                clips=changed("recordings", "sites edited", since=self._loaded),
+                clips=changed("recordings", "sites edited", "removals", since=self._loaded),
             )
         self._seen = now
         return changes
@@ -215,6 +215,7 @@ class ClipIndex(ClipTable):
             logits = highest_by_clip(self, head_measure(head))
             faint = (probability == 0) & (self.model_id == self.active_model_id) & ~np.isnan(logits)
             probability[faint] = np.minimum(sigmoid(logits[faint]), FLOOR)
+        probability[self.removed], self.model_id[self.removed] = np.nan, 0
         self.probability = probability
 
     def _add_species_evidence(self) -> None:

@@ -146,6 +146,9 @@ class Heard:
         if (self._count[replaced] > 0).any():
             kept = ~replaced[self.row]
             columns[0] = tuple(column[kept] for column in columns[0])
+        if (removed := self._clips.removed).any():
+            columns = [tuple(one[~removed[group[0]]] for one in group) for group in columns]
+            classifier_id[removed] = 0
         self.row, self.sound_id, self.probability, self._windows = map(
             np.concatenate, zip(*columns, strict=True)
         )
@@ -186,6 +189,7 @@ def highest_by_clip(clips: ClipTable, measure: Measure) -> np.ndarray:
         starts = np.repeat(places.windows.cumsum() - places.windows, counts)
         starts += windows.first_window(within, about.window_seconds)
         highest[expand_ranges(first_rows, counts)] = np.fmax.reduceat(values, starts)
+        highest[clips.removed] = np.nan
     return highest
 
 

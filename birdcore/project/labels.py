@@ -8,9 +8,10 @@ from typing import NamedTuple
 import numpy as np
 
 from birdcore.errors import BirdcoreError
-from birdcore.project.annotations.actions import IN_FORCE, Actions
+from birdcore.project.annotations.actions import Actions
 from birdcore.project.label import Label, Verdict
 from birdcore.project.storage.columns import ID_LIST, id_list, numbers, storable
+from birdcore.project.storage.conditions import IN_FORCE
 from birdcore.project.storage.database import Database
 from birdcore.project.targets import BIRD, NO_OTHERS, Targets
 

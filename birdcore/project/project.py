@@ -23,6 +23,7 @@ from birdcore.project.models import Models
 from birdcore.project.problems import Problems
 from birdcore.project.recording import Clip
 from birdcore.project.recordings import Recordings
+from birdcore.project.removals import Removals
 from birdcore.project.samples import Samples
 from birdcore.project.scores import Scores
 from birdcore.project.settings import Memos, Settings
@@ -55,7 +56,6 @@ class Project:
         self.memos = Memos(database)
         self.sites = Sites(database)
         self.recordings = Recordings(database, self.sites)
-        self.problems = Problems(database)
         self.sounds = Sounds(database)
         self.named = NamedParts(database, self.sounds)
         self.targets = Targets(database, self.sounds)
@@ -63,6 +63,8 @@ class Project:
         self.scores = Scores(database, self.targets)
         self.samples = Samples(database, self.targets)
         self.actions = Actions(database, self.targets)
+        self.removals = Removals(database, self.actions)
+        self.problems = Problems(database, self.removals, self.recordings)
         self.labels = Labels(database, self.actions, self.targets)
         self.boxes = Boxes(database, self.actions)
         self.suggestions = Suggestions(database, self.actions, self.sounds)

@@ -16,6 +16,7 @@ class State(StrEnum):
     OK = "ok"
     MISSING = "missing"  # still counts in results, but cannot be heard until it is relinked
     CHANGED = "changed"  # keeps its labels, but another recording now stands for the file
+    COPY = "copy"  # its original counts, and has the labels
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -39,6 +40,10 @@ class NewRecording:
     # Seconds of sound in each clip of a triggered file. The database calls it `effort`.
     stored_seconds: np.ndarray | None = field(default=None, compare=False)
     site_id: int | None = None  # None for the site of the file's folder
+    sound: str | None = None  # the fingerprint of a WAV of it; None until it has been decoded
+    unset_clock: float | None = None  # what a clock that was never set said
+    added_by: int = 0  # the step that can take it back, if any
+    is_placed: bool = True  # False until a scan has worked out its site
 
     @cached_property
     def path(self) -> Path:
@@ -56,6 +61,7 @@ class Recording(NewRecording):
     first_clip: int
     clip_count: int
     state: State
+    original_id: int | None = None  # of a copy; its own id if it is to count all the same
 
     @property
     def clip_ids(self) -> range:
@@ -114,7 +120,9 @@ class Entry:
     mtime_ns: int
     rate: int
     site_id: int
-    sound_frames: int | None  # None if no scan has looked for a tail of zeros
+    frames: int
+    sound: str | None
+    is_read: bool  # False if an earlier version read it, which knew fewer kinds of time and fault
 
     def matches(self, status: os.stat_result) -> bool:
         return (self.size, self.mtime_ns) == (status.st_size, status.st_mtime_ns)

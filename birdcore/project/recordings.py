@@ -3,6 +3,7 @@
 import json
 import os
 from collections.abc import Iterable, Mapping
+from datetime import datetime
 from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any
@@ -10,6 +11,7 @@ from typing import Any
 import numpy as np
 
 from birdcore.audio.clips import clip_bounds
+from birdcore.audio.metadata import FILE_NAME
 from birdcore.errors import BirdcoreError
 from birdcore.files import folder_prefix
 from birdcore.project.recording import Entry, Equipment, NewRecording, Recording, State
@@ -22,6 +24,7 @@ from birdcore.project.storage.columns import (
     path_text,
     storable,
 )
+from birdcore.project.storage.conditions import COUNTED, REMOVED
 from birdcore.project.storage.database import Database
 from birdcore.project.zones import as_datetime, clock_seconds
 
@@ -29,12 +32,14 @@ MOST_CLIPS = 20_000_000
 
 _PLAIN = (
     *("fingerprint", "size", "mtime_ns", "rate", "frames", "channels"),
-    *("time_source", "latitude", "longitude"),
+    *("time_source", "latitude", "longitude", "sound", "unset_clock", "added_by", "is_placed"),
 )
 _ASSIGNED = ("site_id", "first_clip", "clip_count")
 _COLUMNS = ("root_id", "path", "clock", "utc_offset", "effort", "sound_frames", "recorder", "state")
-_COLUMNS_TEXT = ", ".join((*_COLUMNS, *_PLAIN, *_ASSIGNED))
-_INSERT = insert_sql("recordings", (*_COLUMNS, *_PLAIN, *_ASSIGNED))
+_LOADED = (*_PLAIN, *_ASSIGNED, "original_id")
+_COLUMNS_TEXT = ", ".join((*_COLUMNS, *_LOADED))
+_INSERT = insert_sql("recordings", (*_COLUMNS, *_PLAIN, *_ASSIGNED, "is_read"))
+_WEAK_TIME = f"(clock IS NULL OR time_source IN ('{FILE_NAME}', 'bext'))"
 
 
 class Recordings:
@@ -43,10 +48,37 @@ class Recordings:
         self._sites = sites
 
     def count(self) -> int:
-        return self._database.value("SELECT count(*) FROM recordings WHERE state != 'changed'")
+        return self._database.value(f"SELECT count(*) FROM recordings WHERE {COUNTED}")
 
-    def all(self, *, include_changed: bool = False) -> list[Recording]:
-        return self._select("ORDER BY id" if include_changed else "WHERE state != 'changed'")
+    def all(self) -> list[Recording]:
+        """Those that count."""
+        return self._select(f"WHERE {COUNTED} ORDER BY id")
+
+    def ever_added(self) -> list[Recording]:
+        return self._select("ORDER BY id")
+
+    def removed(self) -> list[Recording]:
+        return self._select(f"WHERE state != 'changed' AND {REMOVED} ORDER BY id")
+
+    def removed_paths(self) -> set[str]:
+        anything = self._database.value("SELECT 1 FROM removals LIMIT 1")
+        return {str(one.path) for one in self.removed()} if anything else set()
+
+    def copies(self) -> list[Recording]:
+        return self._select(f"WHERE state = 'copy' AND NOT {REMOVED} ORDER BY id")
+
+    def twins(self) -> list[Recording]:
+        """Copies, and all that share a fingerprint with another."""
+        shared = "{0} IN (SELECT {0} FROM recordings GROUP BY 1 HAVING count(*) > 1)"
+        alike = " OR ".join(map(shared.format, ("fingerprint", "sound")))
+        return self._select(f"WHERE state != 'changed' AND (state = 'copy' OR {alike}) ORDER BY id")
+
+    def undecoded_rivals(self) -> list[Recording]:
+        """Those whose sound is not known, and may be that of a WAV of the same length."""
+        return self._select(
+            "WHERE state = 'ok' AND sound IS NULL AND frames IN "
+            "(SELECT frames FROM recordings WHERE sound = fingerprint AND state != 'changed')"
+        )
 
     def get(self, recording_id: int) -> Recording:
         return self._select("WHERE id = ?", int(recording_id))[0]
@@ -62,7 +94,8 @@ class Recordings:
         return found[0]
 
     def with_fingerprints(self, fingerprints: Iterable[str]) -> list[Recording]:
-        return self._select(f"WHERE fingerprint IN {ID_LIST}", json.dumps(list(fingerprints)))
+        names = json.dumps(list(fingerprints))
+        return self._select(f"WHERE fingerprint IN {ID_LIST} OR sound IN {ID_LIST}", names, names)
 
     def paths(self) -> dict[int, str]:
         """Each recording's path below its root, by id: far quicker than `all`."""
@@ -85,7 +118,7 @@ class Recordings:
             }
             rows = connection.execute(
                 "SELECT id, root_id, path, state, fingerprint, size, mtime_ns, rate, site_id, "
-                "sound_frames FROM recordings ORDER BY id"
+                "frames, sound, is_read FROM recordings ORDER BY id"
             )
             entries = []
             for recording_id, root_id, blob, state, *rest in rows:
@@ -105,7 +138,7 @@ class Recordings:
         return bool(self._database.value(sql, recording_id))
 
     def equipment(self) -> Equipment:
-        sql = "SELECT DISTINCT rate, recorder FROM recordings WHERE state != 'changed'"
+        sql = f"SELECT DISTINCT rate, recorder FROM recordings WHERE {COUNTED}"
         rows = self._database.rows(sql)
         rates, recorders = {rate for rate, _ in rows}, {name for _, name in rows if name}
         return Equipment(sorted(rates), sorted(recorders))
@@ -119,10 +152,11 @@ class Recordings:
             connection.execute("INSERT OR IGNORE INTO roots (path) VALUES (?)", (path_blob(root),))
             return self._database.value("SELECT id FROM roots WHERE path = ?", path_blob(root))
 
-    def remove_root_if_unused(self, root: Path) -> None:
-        in_use = "SELECT root_id FROM recordings"
-        sql = f"DELETE FROM roots WHERE path = ? AND id NOT IN ({in_use})"
-        self._database.change(sql, path_blob(root))
+    def remove_unused_roots(self, among: Iterable[Path]) -> None:
+        with self._database.write() as connection:
+            sql = "SELECT path FROM roots WHERE id NOT IN (SELECT root_id FROM recordings)"
+            unused = set(connection.execute(sql)) & {(path_blob(root),) for root in among}
+            connection.executemany("DELETE FROM roots WHERE path = ?", unused)
 
     def add(self, found: Iterable[NewRecording]) -> list[Recording]:
         """Returns one recording for each given.
@@ -143,7 +177,7 @@ class Recordings:
                     clip_count = len(clip_bounds(new.frames, new.rate))
                     check_clip_total(first_clip + clip_count)
                     site_id = new.site_id or site_of_folder(new.path.parent)
-                    values = (*place, *_stored(new), site_id, first_clip, clip_count)
+                    values = (*place, *_stored(new), site_id, first_clip, clip_count, True)
                     recording_id = connection.execute(_INSERT, values).lastrowid or 0
                     first_clip += clip_count
                 ids.append(recording_id)
@@ -154,24 +188,78 @@ class Recordings:
         sql = f"UPDATE recordings SET state = ?1 WHERE state != ?1 AND id IN {ID_LIST}"
         self._database.change(sql, state.value, id_list(recording_ids))
 
-    def set_sound_frames(self, frames_by_id: Mapping[int, int]) -> None:
+    def set_sounds(self, sounds_by_id: Mapping[int, str]) -> None:
         with self._database.write() as connection:
-            sql = "UPDATE recordings SET sound_frames = ?2 WHERE id = ?1"
-            connection.executemany(sql, frames_by_id.items())
+            sql = "UPDATE recordings SET sound = ?2 WHERE id = ?1"
+            connection.executemany(sql, sounds_by_id.items())
 
-    def relocate(self, recording_id: int, root: Path, relative_path: str, mtime_ns: int) -> None:
+    def set_times(self, times_by_id: Mapping[int, datetime], source: str) -> None:
+        with self._database.write() as connection:
+            connection.executemany(
+                "UPDATE recordings SET clock = ?, utc_offset = ?, time_source = ?, clock_shift = 0 "
+                "WHERE id = ?",
+                ((*_clock(time), source, one) for one, time in times_by_id.items()),
+            )
+
+    def learn_from(self, recording_id: int, file: NewRecording) -> None:
+        """Take in what its file says now. What the file has lost, as in a FLAC, is kept."""
+        with self._database.write() as connection:
+            connection.execute(
+                "UPDATE recordings SET size = ?, mtime_ns = ?, sound_frames = ?, is_read = 1, "
+                "sound = coalesce(?, sound), recorder = coalesce(recorder, ?), "
+                "latitude = coalesce(latitude, ?), longitude = coalesce(longitude, ?), "
+                "unset_clock = coalesce(unset_clock, ?) WHERE id = ?",
+                (
+                    *(file.size, file.mtime_ns, file.sound_frames, file.sound),
+                    *(file.recorder and storable(file.recorder), file.latitude, file.longitude),
+                    *(file.unset_clock, recording_id),
+                ),
+            )
+            if file.start_time:
+                connection.execute(
+                    "UPDATE recordings SET clock = ?, utc_offset = ?, time_source = ? "
+                    f"WHERE id = ? AND {_WEAK_TIME}",
+                    (*_clock(file.start_time), file.time_source, recording_id),
+                )
+
+    def set_original(self, recording_id: int, original_id: int | None) -> None:
+        """Make it a copy; or, given None or its own id, let it count."""
+        state = State.OK if original_id in (None, recording_id) else State.COPY
+        sql = "UPDATE recordings SET state = ?, original_id = ? WHERE id = ?"
+        self._database.change(sql, state.value, original_id, recording_id)
+
+    def swap_files(self, original: Recording, copy: Recording) -> None:
+        """Each keeps its labels, its time and its part in the results."""
+        with self._database.write():
+            self.relocate(original.id, copy)
+            self.relocate(copy.id, original)
+            self.set_original(copy.id, original.id)
+
+    def retire_root(self, root: Path) -> None:
+        """Its recordings are on a card that has been taken out, and another has its place."""
+        with self._database.write() as connection:
+            root_id = self.add_root(root)
+            number = self._database.value("SELECT max(id) FROM roots")
+            connection.execute(
+                "UPDATE recordings SET root_id = ?, "
+                "state = iif(state = 'copy', 'changed', iif(state = 'ok', 'missing', state)) "
+                "WHERE root_id = ?",
+                (self.add_root(root / f".earlier card {number}"), root_id),
+            )
+
+    def relocate(self, recording_id: int, file: NewRecording) -> None:
         """The same audio is now here. Any other recording listed at this path becomes `changed`."""
         with self._database.write() as connection:
-            place = (self.add_root(root), path_blob(relative_path))
+            place = (self.add_root(file.root), path_blob(file.relative_path))
             connection.execute(
                 "UPDATE recordings SET state = 'changed' "
                 "WHERE root_id = ? AND path = ? AND state != 'changed' AND id != ?",
                 (*place, recording_id),
             )
             connection.execute(
-                "UPDATE recordings SET root_id = ?, path = ?, mtime_ns = ?, state = 'ok' "
+                "UPDATE recordings SET root_id = ?, path = ?, mtime_ns = ?, size = ?, state = 'ok' "
                 "WHERE id = ?",
-                (*place, mtime_ns, recording_id),
+                (*place, file.mtime_ns, file.size, recording_id),
             )
 
     def _keep_if_same(self, place: tuple[int, bytes], new: NewRecording) -> int | None:
@@ -183,8 +271,7 @@ class Recordings:
             *(*place, new.fingerprint, new.frames, new.rate),
         )
         if same is not None:
-            self.relocate(same, new.root, new.relative_path, new.mtime_ns)
-            self._database.change("UPDATE recordings SET size = ? WHERE id = ?", new.size, same)
+            self.relocate(same, new)
         elif old := self._database.value(f"SELECT id {here} AND state != 'changed'", *place):
             self.set_state([old], State.CHANGED)
         return same
@@ -202,11 +289,15 @@ def check_clip_total(clips: int) -> None:
         )
 
 
+def _clock(time: datetime | None) -> tuple[float | None, int | None]:
+    offset = time.utcoffset() if time else None
+    clock = clock_seconds(time) if time else None
+    return clock, None if offset is None else round(offset.total_seconds())
+
+
 def _stored(new: NewRecording) -> tuple:
-    offset = new.start_time.utcoffset() if new.start_time else None
     return (
-        clock_seconds(new.start_time) if new.start_time else None,
-        None if offset is None else round(offset.total_seconds()),
+        *_clock(new.start_time),
         None if new.stored_seconds is None else np.asarray(new.stored_seconds, "<f4").tobytes(),
         new.frames if new.sound_frames is None else new.sound_frames,
         new.recorder and storable(new.recorder),
@@ -215,7 +306,7 @@ def _stored(new: NewRecording) -> tuple:
     )
 
 
-@lru_cache(maxsize=256)
+@lru_cache(maxsize=16384)
 def _root(blob: bytes) -> Path:
     return Path(path_text(blob))
 
@@ -231,5 +322,5 @@ def _loaded(recording_id: int, root: bytes, _root_id: int, path: bytes, *rest: A
         sound_frames=sound_frames,
         recorder=recorder,
         state=State(state),
-        **dict(zip(_PLAIN + _ASSIGNED, plain, strict=True)),
+        **dict(zip(_LOADED, plain, strict=True)),
     )

@@ -16,6 +16,7 @@ from birdcore.project.storage.columns import (
     insert_sql,
     numbers,
 )
+from birdcore.project.storage.conditions import READABLE
 from birdcore.project.storage.database import Database
 from birdcore.project.targets import BIRD, Targets
 
@@ -70,7 +71,7 @@ class Scores:
     def pending(self, model_id: int) -> dict[int, int]:
         """By id, the clip count of each recording that is present and not scored by this model."""
         sql = (
-            "SELECT id, clip_count FROM recordings WHERE state = 'ok' AND id NOT IN "
+            f"SELECT id, clip_count FROM recordings WHERE {READABLE} AND id NOT IN "
             "(SELECT recording_id FROM scores WHERE model_id = ?) ORDER BY id"
         )
         return dict(self._database.rows(sql, model_id))

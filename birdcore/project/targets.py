@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from birdcore.errors import BirdcoreError
 from birdcore.project.species.sounds import Sounds
+from birdcore.project.storage.conditions import REMOVED_TARGET
 from birdcore.project.storage.database import Database
 
 BIRD = "bird"
@@ -36,8 +37,20 @@ class Targets:
         self._database, self._sounds = database, sounds
 
     def all(self) -> list[Target]:
-        """Those that are stored."""
-        return [Target(*row) for row in self._database.rows(f"{_SELECT} ORDER BY id")]
+        """Those that are stored, and not removed."""
+        rows = self._database.rows(f"{_SELECT} WHERE NOT {REMOVED_TARGET} ORDER BY id")
+        return [Target(*row) for row in rows]
+
+    def removed(self) -> list[Target]:
+        return [Target(*row) for row in self._database.rows(f"{_SELECT} WHERE {REMOVED_TARGET}")]
+
+    def in_use(self, name: str) -> Target:
+        if (target := self.get(name)) in self.removed():
+            raise BirdcoreError(
+                f'"{target.title}" has been removed. Bring it back under Project > Remove, or '
+                "with: birdcore remove PROJECT --undo --target NAME"
+            )
+        return target
 
     def names(self) -> list[str]:
         return [target.name for target in self.all() if target.name != NO_OTHERS]

@@ -7,7 +7,8 @@ of day and `time.astype("datetime64[s]")` the date.
 import re
 from collections.abc import Callable
 from datetime import UTC, datetime, timedelta, timezone, tzinfo
-from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
+from functools import cache
+from zoneinfo import ZoneInfo, ZoneInfoNotFoundError, available_timezones
 
 import numpy as np
 
@@ -30,6 +31,26 @@ def parse_zone(name: str) -> tzinfo:
         raise BirdcoreError(
             f'"{name}" is not a time zone. Use a name such as Europe/London, or UTC+01:00.'
         ) from None
+
+
+def zone_name(text: str) -> str:
+    """As `parse_zone` wants it, whatever its letter case."""
+    text = text.strip()
+    if not _FIXED.fullmatch(text):
+        text = _spellings().get(text.casefold().replace(" ", "_"), text)
+    parse_zone(text)
+    return text
+
+
+@cache
+def _spellings() -> dict[str, str]:
+    return {name.casefold(): name for name in available_timezones()}
+
+
+def zone_at(latitude: float, longitude: float) -> str | None:
+    from tzfpy import get_tz  # its map takes a tenth of a second to load
+
+    return get_tz(longitude, latitude) or None
 
 
 def clock_seconds(moment: datetime) -> float:

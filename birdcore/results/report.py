@@ -13,10 +13,9 @@ from birdcore.project.problems import Problem
 from birdcore.project.recording import Equipment
 from birdcore.project.sites import Site
 from birdcore.project.storage.columns import storable
-from birdcore.results.charts.activity import duration
 from birdcore.results.charts.canvas import Chart
 from birdcore.results.validation.summary import Estimates
-from birdcore.wording import counted
+from birdcore.wording import counted, duration
 
 MOST_PROBLEMS_SHOWN = 100
 
@@ -49,6 +48,8 @@ class Report:
     card: Sequence[tuple[str, str]]  # empty if the target has no model
     estimates: Estimates
     problems: Sequence[Problem]
+    removed_recordings: int
+    removed_hours: tuple[float, float]  # of those, and of stretches of others
 
     @property
     def hours(self) -> float:
@@ -107,6 +108,18 @@ def _recordings(report: Report) -> list[str]:
     ):
         if files := sum(problem.kind == kind for problem in report.problems):
             sentences.append(f"We left out {what} {counted(files, 'file')}.")
+    if copies := sum(problem.kind == "duplicate" for problem in report.problems):
+        sentences.append(
+            f"We did not count {counted(copies, 'file')} that repeated another's sound."
+        )
+    whole, stretches = map(duration, report.removed_hours)
+    if report.removed_recordings:
+        removed = counted(report.removed_recordings, "recording")
+        sentences.append(f"We removed {removed} ({whole}) before analysis.")
+    if report.removed_hours[1]:
+        sentences.append(
+            f"We removed stretches of {stretches} in all from the analysed recordings."
+        )
     return sentences
 
 

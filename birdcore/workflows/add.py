@@ -7,11 +7,14 @@ from pathlib import Path
 from threading import Event
 from typing import Any
 
+from birdcore.audio.patterns import NamePattern
 from birdcore.progress import Progress, Update
 from birdcore.project.project import Project
 from birdcore.project.recording import Recording
+from birdcore.workflows.scan.copies import settle_copies
 from birdcore.workflows.scan.folders import STAGE, ScanSummary, scan
 from birdcore.workflows.score import score_project
+from birdcore.workflows.sites.clocks import use_pattern
 from birdcore.workflows.species.naming import name_project
 
 _POLL_SECONDS = 0.2
@@ -27,6 +30,7 @@ def add_folders(
     species: bool = False,
     species_model: Path | str | None = None,
     rate: int | None = None,
+    time_pattern: str | None = None,
     first: Callable[[], Iterable[int]] | None = None,
     workers: int | None = None,
     scheduler: str | None = None,
@@ -37,8 +41,11 @@ def add_folders(
     """`scan` and `score_project` together, with their arguments. Run it again to resume.
 
     Then `name_project`, if `species` is or ever was asked for. `species_model` is a folder or zip.
+    `time_pattern` says where names hold their times, such as `DDMMYY_hhmm`, and is remembered.
     """
     progress = progress or Progress()
+    if time_pattern:
+        use_pattern(project, NamePattern(time_pattern))
     if species_model or (species and not project.sounds.about()):
         from birdcore.species import store
 
@@ -64,6 +71,7 @@ def scan_and_score(
     *,
     rate: int | None = None,
     on_found: Callable[[list[Recording]], None] | None = None,
+    on_scanned: Callable[[ScanSummary], None] = lambda _: None,
     progress: Progress,
 ) -> ScanSummary:
     """Calls `score` whenever the scan has found more, and once after it has ended."""
@@ -79,11 +87,14 @@ def scan_and_score(
         if on_found:
             on_found(recordings)
 
+    def scan_and_tell() -> ScanSummary:
+        summary = scan(project, folders, rate=rate, on_found=found, progress=scanning)
+        on_scanned(summary)
+        return summary
+
     scanning = Progress(count)
     with ThreadPoolExecutor(1, thread_name_prefix="birdcore-scan") as scanner:
-        scanned = scanner.submit(
-            scan, project, folders, rate=rate, on_found=found, progress=scanning
-        )
+        scanned = scanner.submit(scan_and_tell)
         scanned.add_done_callback(lambda _: news.set())
         try:
             wait([scanned], _HEAD_START_SECONDS)
@@ -95,6 +106,7 @@ def scan_and_score(
                 summary = scanned.result() if scanned.done() else None
                 score()
                 if summary:
+                    settle_copies(project)  # scoring has decoded what the scan did not
                     return summary
         finally:
             scanning.cancel()

@@ -20,7 +20,7 @@ def estimate(
         title=index.title,
         threshold=project.targets.get(index.target).threshold,
         stale=int(index.stale.sum()),
-        silent=int((~index.has_sound).sum()),
+        silent=int((~index.has_sound & ~index.removed).sum()),
         margins=margins,
     )
 

@@ -17,8 +17,12 @@ def learnt_by(clips: ClipTable, models: Iterable[StoredModel]) -> np.ndarray:
     learnt = np.zeros(len(clips), bool)
     for starts in map(_training_starts, models):
         for recording in clips.project.recordings.with_fingerprints(starts) if starts else ():
-            places = np.array(starts[recording.fingerprint]) // (CLIP_SECONDS * recording.rate)
-            its_own = learnt[clips.rows_of_recording(recording.id)]
+            samples = [
+                *starts.get(recording.fingerprint, ()),
+                *starts.get(recording.sound or "", ()),
+            ]
+            places = np.array(samples) // (CLIP_SECONDS * recording.rate)
+            its_own = learnt[clips.rows_of_recording(recording.original_id or recording.id)]
             its_own[places[places < len(its_own)]] = True
     return learnt
 

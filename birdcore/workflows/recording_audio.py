@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import Protocol
 
 from birdcore.audio.errors import UnreadableAudio, disk_errors
-from birdcore.audio.fingerprint import fingerprint
+from birdcore.audio.fingerprint import fingerprint, sound_fingerprint
 from birdcore.audio.reader import Audio, open_audio
 
 
@@ -25,6 +25,8 @@ class Scanned(Protocol):
     @property
     def fingerprint(self) -> str: ...
     @property
+    def sound(self) -> str | None: ...
+    @property
     def size(self) -> int: ...
     @property
     def mtime_ns(self) -> int: ...
@@ -39,8 +41,11 @@ def open_recording(recording: Scanned) -> Audio:
         with disk_errors():
             status = audio.path.stat()
         untouched = (status.st_size, status.st_mtime_ns) == (recording.size, recording.mtime_ns)
-        if not untouched and fingerprint(audio) != recording.fingerprint:
+        names = recording.fingerprint, recording.sound
+        if not (untouched or fingerprint(audio) in names or sound_fingerprint(audio) in names):
             raise ChangedAudio
+        # A FLAC does not say that it is time-expanded, and earlier versions did not look.
+        audio.rate = recording.rate
     except UnreadableAudio:
         audio.close()
         raise

@@ -15,6 +15,7 @@ from birdcore.progress import Progress
 from birdcore.project.clips import ClipIndex
 from birdcore.project.label import Label
 from birdcore.project.project import Project
+from birdcore.project.recording import State
 from birdcore.project.settings import SYNTHETIC
 from birdcore.project.zones import DAY
 from birdcore.results.activity.history import save_detection_history
@@ -62,7 +63,14 @@ def save_report(
     progress.report("Working out the results")
     estimates, activity = estimate(project, index), activity_of(project, index)
     model = project.models.active(index.target)
+    lengths = (index.end - index.start) / index.rate
+    removed = [one for one in project.recordings.removed() if one.state != State.COPY]
     report = Report(
+        removed_recordings=len(removed),
+        removed_hours=(
+            sum(one.duration for one in removed) / HOUR,
+            lengths[index.removed].sum() / HOUR,
+        ),
         project=project.name,
         version=version("birdgui"),
         made=date.today(),
@@ -70,9 +78,7 @@ def save_report(
         effort=list(_effort(project, index)),
         equipment=project.recordings.equipment(),
         unscored=int((np.isnan(index.probability) & index.has_sound).sum()),
-        clip_seconds=np.unique(
-            ((index.end - index.start) / index.rate).round(1), return_counts=True
-        ),
+        clip_seconds=np.unique(lengths[~index.removed].round(1), return_counts=True),
         accepted=int(index.accepted.sum()),
         card=card_lines(model) if model else species_card(project) * index.from_species_model,
         estimates=estimates,

@@ -5,7 +5,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from PySide6.QtCore import QAbstractTableModel, QModelIndex, Qt, QUrl
+from PySide6.QtCore import Qt, QUrl
 from PySide6.QtGui import QDesktopServices
 from PySide6.QtWidgets import (
     QComboBox,
@@ -25,11 +25,13 @@ from birdcore.audio.source import HIGHEST_RATE, LOWEST_RATE
 from birdcore.project.problems import Problem, ProblemKind
 from birdcore.wording import counted
 from birdcore.workflows.exporting.problems import save_problems
+from birdcore.workflows.removal import remove_paths
+from birdcore.workflows.scan.copies import EXPORTED
 from birdcore.workflows.scan.folders import scan
 from birdgui.dialogs.relink import RelinkDialog
 from birdgui.session.session import Session
-from birdgui.widgets.messages import plain_label, tooltip
-from birdgui.widgets.tables import row_table
+from birdgui.widgets.messages import button, plain_label
+from birdgui.widgets.tables import RowsModel, row_table
 
 KINDS = {
     ProblemKind.UNREADABLE: "Not usable",
@@ -37,36 +39,14 @@ KINDS = {
     ProblemKind.CHANGED: "Changed",
     ProblemKind.REPAIRED: "Repaired",
     ProblemKind.SILENT: "Partly silent",
-    ProblemKind.DUPLICATE: "Duplicate",
+    ProblemKind.DUPLICATE: "Copy",
+    ProblemKind.TIME: "Doubtful time",
 }
-COLUMNS = {"File": 250, "Folder": 130, "Kind": 100, "What happened": 0}  # and their widths
+COLUMNS = {"File": 250, "Folder": 130, "Kind": 115, "What happened": 0}  # and their widths
 
 
-class ProblemsModel(QAbstractTableModel):
-    def __init__(self, parent: QWidget) -> None:
-        super().__init__(parent)
-        self.rows: list[Problem] = []
-
-    def show(self, rows: list[Problem]) -> None:
-        self.beginResetModel()
-        self.rows = rows
-        self.endResetModel()
-
-    def rowCount(self, parent: Any = QModelIndex()) -> int:
-        return 0 if parent.isValid() else len(self.rows)
-
-    def columnCount(self, parent: Any = QModelIndex()) -> int:
-        return 0 if parent.isValid() else len(COLUMNS)
-
-    def headerData(self, section: int, orientation: Qt.Orientation, role: int = 0) -> Any:
-        return list(COLUMNS)[section] if role == Qt.ItemDataRole.DisplayRole else None
-
-    def data(self, index: Any, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
-        one = self.rows[index.row()]
-        if role == Qt.ItemDataRole.DisplayRole:
-            cells = (one.path.name, one.path.parent.name, KINDS[one.kind], one.reason)
-            return cells[index.column()]
-        return tooltip(f"{one.path}\n{one.reason}") if role == Qt.ItemDataRole.ToolTipRole else None
+def _cells(one: Problem) -> tuple[str, ...]:
+    return one.path.name, one.path.parent.name, KINDS[one.kind], one.reason
 
 
 class ProblemsDialog(QDialog):
@@ -87,7 +67,7 @@ class ProblemsDialog(QDialog):
         self.search = QLineEdit(placeholderText="Search", clearButtonEnabled=True)
         self.search.setMaximumWidth(240)
         self.search.setAccessibleName("Search files and reasons")
-        self.model = ProblemsModel(self)
+        self.model = RowsModel(self, COLUMNS, _cells, lambda one: f"{one.path}\n{one.reason}")
         self.table = self._table()
         self.detail = plain_label(role="muted", wrap=True)
         self.detail.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
@@ -102,6 +82,8 @@ class ProblemsDialog(QDialog):
         self.again = self._button("Check &again", lambda: session.scan())
         self.relink = self._button("&Relink…", lambda: RelinkDialog(session, self).open())
         self.set_rate = self._button("Set sa&mple rate…", self._ask_rate)
+        self.count_too = self._button("&Count it too", partial(self._remove, undo=True))
+        self.remove = self._button("Remo&ve the file", partial(self._remove, undo=False))
         self.save = self._button("&Save the list…", self._save)
         self._buttons.addStretch()
         self._button("Close", self.reject)
@@ -129,10 +111,8 @@ class ProblemsDialog(QDialog):
         return row_table("Files with problems", self.model, COLUMNS.values())
 
     def _button(self, text: str, action: Any) -> QPushButton:
-        button = QPushButton(text, autoDefault=False)
-        button.clicked.connect(action)
-        self._buttons.addWidget(button)
-        return button
+        self._buttons.addWidget(made := button(text, action))
+        return made
 
     def _load(self) -> None:
         project = self._session.project
@@ -179,6 +159,9 @@ class ProblemsDialog(QDialog):
     def _show_detail(self) -> None:
         one = self._current()
         self.reveal.setEnabled(one is not None and one.kind != ProblemKind.MISSING)
+        is_copy = one is not None and one.kind == ProblemKind.DUPLICATE and one.reason != EXPORTED
+        self.count_too.setVisible(is_copy)
+        self.remove.setEnabled(one is not None)
         if one:
             self.detail.setText(f"{one.path}\n{one.reason}")
         elif self._problems:
@@ -190,6 +173,17 @@ class ProblemsDialog(QDialog):
         # A folder only: asked to open anything else, the desktop might run it.
         if (one := self._current()) and one.path.parent.is_dir():
             QDesktopServices.openUrl(QUrl.fromLocalFile(one.path.parent))
+
+    def _remove(self, *, undo: bool) -> None:
+        session, one = self._session, self._current()
+        assert one
+
+        def done(outcome: str) -> None:
+            session.say(outcome)
+            session.rescore()  # which loads the list again
+
+        work = partial(remove_paths, session.project, [one.path], undo=undo)
+        session.jobs.run("Problems", lambda _: work(), done, quiet=True)
 
     def _ask_rate(self) -> None:
         question = (

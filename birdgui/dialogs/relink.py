@@ -41,3 +41,4 @@ class RelinkDialog(WorkingDialog):
             return
         self.outcome.setText(f"{summary.text} Choose another folder to look for them there.")
         self.outcome.show()
+        self.resize(self.width(), self.heightForWidth(self.width()))

@@ -42,7 +42,8 @@ class WorkingDialog(QDialog):
         self._bar.setMaximumWidth(160)
         self._bar.setAccessibleName("Progress")
         buttons = QDialogButtonBox()
-        buttons.addButton("Cancel", QDialogButtonBox.ButtonRole.RejectRole).setAutoDefault(False)
+        self.cancel = buttons.addButton("Cancel", QDialogButtonBox.ButtonRole.RejectRole)
+        self.cancel.setAutoDefault(False)
         self.confirm = buttons.addButton(verb, QDialogButtonBox.ButtonRole.AcceptRole)
         styled(self.confirm, "primary").setDefault(True)
         buttons.accepted.connect(self.accept)
@@ -74,6 +75,18 @@ class WorkingDialog(QDialog):
         job.updated.connect(self._show_progress)
         job.ended.connect(self._job_ended)
         self._show_busy(True)
+
+    def change(self, work: Callable[[], str | None], then: Callable[[], object]) -> None:
+        """Change the project and stay open. What `work` returns is said in the status bar."""
+
+        def changed(outcome: str | None) -> None:
+            if outcome:
+                self.session.say(outcome)
+            self.session.rescore()
+            self.session.jobs.post(then)  # once this job has ended
+
+        self.work(lambda _: work(), changed)
+        self._content.setEnabled(False)
 
     def finish_with(self, work: Work, on_done: OnDone) -> None:
         """Run what the dialog is for, and close if it succeeds."""

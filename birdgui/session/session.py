@@ -191,6 +191,13 @@ class Session(QObject):
     def go_to(self, clip_id: int | None) -> None:
         self.cursor.go_to(clip_id)
 
+    def visit(self, clip_id: int) -> None:
+        """A clip of a recording that counts."""
+        if self.index.contains(clip_id):
+            self.go_to(clip_id)
+        else:
+            self.say("That stretch has been removed. Project > Remove brings it back.")
+
     def go_to_unlabelled(self) -> None:
         if not self.cursor.go_to_unlabelled(self.visible_labels):
             self.say("Every clip in this queue has a label.")
@@ -228,7 +235,11 @@ class Session(QObject):
 
     def set_target(self, name: str) -> None:
         """At once, so that the next key is about the new target."""
-        index = self.index.for_target(name)
+        try:
+            index = self.index.for_target(name)
+        except BirdcoreError as error:
+            self.say(str(error))
+            return
         if index.target == self.target:
             return
         self._watcher.follow(index)
@@ -296,6 +307,8 @@ class Session(QObject):
         self._switched = True  # a step in the inbox changes nothing that the watcher sees
         self.say(f"{done}: {action.description}" if action else f"There is nothing to {verb}.")
         self.reload()
+        if action and action.description.startswith(("Add ", "Remove ", "Bring back ")):
+            self.scoring.scan()  # what has come back may not have been scored
         if action and self.confirming.question:
             self.confirming.go_back_to(action.target, action.clip_id)
         if action and action.clip_id is not None and action.target == self.target:

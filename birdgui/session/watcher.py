@@ -78,6 +78,7 @@ def load(project: Project, language: str = "") -> Opened:
     """The project as it was left. Too slow for the GUI thread."""
     bookmark = project.memos.get(BOOKMARK, {})
     target = project.targets.find(str(bookmark.get("target", BIRD)))
+    target = None if target in project.targets.removed() else target
     project.models.all()  # a new project takes its first model
     name_suggestions(project)  # those from before BirdGUI knew species
     index = ClipIndex(project, target.name if target else BIRD, exact=False)
@@ -136,7 +137,9 @@ class Watcher(QObject):
             index.project.actions.deliver_if_free()
             changes = index.refresh()
             if changes.clips and (hurried or began > self._reload_at):
-                index = ClipIndex(index.project, index.target, exact=False)
+                removed = {one.name for one in index.project.targets.removed()}
+                target = BIRD if index.target in removed else index.target
+                index = ClipIndex(index.project, target, exact=False)
                 changes = EVERYTHING._replace(models=changes.models)
                 self._reload_at = began + (time.monotonic() - began) * RELOAD_SHARE
             elif not (asked or any(changes._replace(clips=False))):

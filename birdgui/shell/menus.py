@@ -15,7 +15,7 @@ from birdgui.dialogs.keys import KeysDialog
 from birdgui.pages.review.display_menu import add_display_choices
 from birdgui.preferences import Preferences
 from birdgui.session.page import Page
-from birdgui.shell.recent import recent_projects
+from birdgui.shell.recent import MOST_IN_MENU, recent_projects
 from birdgui.shell.status import StatusBar
 from birdgui.shell.workspace import Workspace
 from birdgui.widgets import messages
@@ -27,6 +27,8 @@ from birdgui.widgets.theme import THEMES
 class ProjectCommands:
     """What the File menu asks of the window."""
 
+    new_project: Callable[[], object]
+    list_projects: Callable[[], object]
     choose_folder: Callable[[], object]
     open_folders: Callable[[Sequence[Path]], object]
     open_demo: Callable[[], object]
@@ -55,14 +57,17 @@ def _file(
     workspace: Workspace | None,
 ) -> QMenu:
     menu = QMenu("&File", window)
+    command(menu, "&New project…", projects.new_project, "Ctrl+Shift+N")
     command(menu, "&Open a folder or project…", projects.choose_folder, "Ctrl+O")
     recent = {
         Path(project.folder): f"{project.name}  ·  {project.place}"
-        for project in recent_projects(preferences)
+        for project in recent_projects(preferences)[:MOST_IN_MENU]
     }
     list_menu(submenu(menu, "Open &recent"), recent, lambda folder: projects.open_folders([folder]))
+    command(menu, "All &projects…", projects.list_projects)
     command(menu, "Open the &demo", projects.open_demo)
     if workspace:
+        command(menu, "&Save a copy…", workspace.save_copy)
         command(menu, "&Close project", projects.close_project, "Ctrl+W")
         menu.addSeparator()
         command(menu, "&Import labels…", workspace.import_labels, "Ctrl+I")
@@ -109,6 +114,8 @@ def _project(workspace: Workspace) -> QMenu:
     command(menu, "&Look for new recordings", session.scoring.scan, "Ctrl+F5")
     command(menu, "Relink &moved audio…", workspace.relink)
     command(menu, "&Sites…", workspace.edit_sites)
+    command(menu, "T&imes in file names…", workspace.give_times)
+    command(menu, "Remo&ve or bring back…", workspace.remove)
     command(menu, "&Problems…", workspace.show_problems)
     menu.addSeparator()
     command(menu, "Name the s&pecies…", workspace.name_species)

@@ -15,6 +15,7 @@ from PySide6.QtWidgets import (
 )
 
 from birdgui.shell.recent import RecentProject
+from birdgui.widgets.live_page import row
 from birdgui.widgets.messages import plain_label, tooltip
 from birdgui.widgets.theme import app_icon, set_icon, styled
 
@@ -34,6 +35,8 @@ class Welcome(QWidget):
         self.choose.setMinimumSize(190, 38)
         self.demo = styled(QPushButton("No recordings yet? Try a demo of synthetic sounds"), "link")
         self.demo.clicked.connect(self.demo_wanted)
+        self.new = styled(QPushButton("New project…"), "link")
+        self.everything = styled(QPushButton("All projects…"), "link")
         self._recent_heading = plain_label("Recent projects", "section")
         self.recent = styled(QListWidget(), "flat")
         self.recent.setAccessibleName("Recent projects")
@@ -56,7 +59,7 @@ class Welcome(QWidget):
         rows.addSpacing(12)
         rows.addWidget(self._drop_zone())
         rows.addWidget(self.demo, alignment=CENTRE)
-        rows.addWidget(self._recent_heading)
+        rows.addLayout(row(self._recent_heading, None, self.new, self.everything))
         rows.addWidget(self.recent)
         rows.addStretch(3)
         QHBoxLayout(self).addWidget(column)

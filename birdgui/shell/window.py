@@ -16,7 +16,6 @@ from birdcore.wording import counted
 from birdcore.workflows.scan.opening import open_folder
 from birdgui.preferences import Preferences
 from birdgui.session.jobs import Job, Jobs
-from birdgui.session.page import Page
 from birdgui.session.session import Session
 from birdgui.session.watcher import Opened, load
 from birdgui.shell import garbage, menus
@@ -57,6 +56,8 @@ class MainWindow(QMainWindow):
         self.preferences.changed.connect(self._apply_preference)
         QGuiApplication.styleHints().colorSchemeChanged.connect(self._apply_theme)
         self.welcome.folder_wanted.connect(self.choose_folder)
+        self.welcome.new.clicked.connect(self.new_project)
+        self.welcome.everything.clicked.connect(self.list_projects)
         self.welcome.demo_wanted.connect(self.open_demo)
         self.welcome.project_chosen.connect(lambda folder: self.open_folders([folder]))
         self._show_current()
@@ -70,6 +71,21 @@ class MainWindow(QMainWindow):
         title = "Open a folder of recordings, or a project"
         if chosen := QFileDialog.getExistingDirectory(self, title):
             self.open_folders([Path(chosen)])
+
+    def new_project(self) -> None:
+        from birdgui.dialogs.projects import NewProjectDialog
+
+        dialog = NewProjectDialog(self)
+        dialog.created.connect(lambda folder: self.open_folders([folder]))
+        dialog.open()
+
+    def list_projects(self) -> None:
+        from birdgui.shell.project_list import ProjectList
+
+        dialog = ProjectList(self.preferences, self)
+        dialog.chosen.connect(lambda folder: self.open_folders([folder]))
+        dialog.finished.connect(self._show_names)
+        dialog.open()
 
     def open_folders(self, folders: Sequence[Path]) -> None:
         """Open the first, as a project or as audio, and add the others' recordings to it."""
@@ -105,9 +121,10 @@ class MainWindow(QMainWindow):
 
     def _open(self, find: Callable[[Progress], Path], more: Sequence[Path]) -> None:
         language = self.preferences.species_language
+        known = [Path(one.folder) for one in recent_projects(self.preferences)]
 
         def work(progress: Progress) -> Opened:
-            project = open_folder(find(progress))
+            project = open_folder(find(progress), known)
             try:
                 return load(project, language)
             except BaseException:
@@ -134,17 +151,22 @@ class MainWindow(QMainWindow):
         self._show_current()
         if recovered := session.project.recovered:
             session.say(RECOVERED % counted(recovered, "change"))
-        session.scoring.scan([*session.project.recordings.roots(), *more])
+        session.scoring.scan()
+        if more:
+            session.scoring.scan(more)
 
-    def _show_current(self) -> None:
+    def _show_names(self) -> None:
         self.welcome.show_recent(recent_projects(self.preferences))
-        self._stack.setCurrentWidget(self.workspace or self.welcome)
         name = f"{self.session.project.name} – " if self.workspace else ""
         self.setWindowTitle(f"{name}BirdGUI".replace("[*]", "[*][*]"))
         self._fill_menu_bar()
         if self.workspace:
-            self.workspace.show_page(Page.REVIEW)
-        else:
+            self.workspace.show_page(self.workspace.page)
+
+    def _show_current(self) -> None:
+        self._stack.setCurrentWidget(self.workspace or self.welcome)
+        self._show_names()
+        if not self.workspace:
             self.welcome.choose.setFocus()
 
     def _fill_menu_bar(self) -> None:
@@ -152,7 +174,12 @@ class MainWindow(QMainWindow):
         for menu in self.menus:
             menu.deleteLater()
         projects = menus.ProjectCommands(
-            self.choose_folder, self.open_folders, self.open_demo, self.close_project
+            self.new_project,
+            self.list_projects,
+            self.choose_folder,
+            self.open_folders,
+            self.open_demo,
+            self.close_project,
         )
         self.menus = menus.make_menus(self, projects, self.preferences, self.status, self.workspace)
         for menu in self.menus:

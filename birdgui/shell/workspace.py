@@ -34,10 +34,12 @@ from birdgui.widgets.pickers import TargetPicker
 from birdgui.widgets.theme import set_icon, styled
 
 if TYPE_CHECKING:
+    from birdcore.workflows.scan.folders import ScanSummary
     from birdgui.pages.grid.page import GridPage
     from birdgui.pages.models.page import ModelsPage
     from birdgui.pages.results.page import ResultsPage
     from birdgui.pages.species.page import SpeciesPage
+    from birdgui.shell.found import FoundPanel
 
 RESCAN_AFTER_SECONDS = 300
 REVIEW_HINT = "Space plays · B, N or U labels and moves on · drag to draw a box · ? lists all keys"
@@ -62,7 +64,8 @@ class Workspace(QWidget):
         self.retrain_button = styled(QPushButton(), "primary")
         self.retrain_button.setToolTip("Teach the model with your labels (Ctrl+R)")
         self.retrain_button.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-        self._page = Page.REVIEW
+        self.page = Page.REVIEW
+        self._below = QVBoxLayout()
         self._stack = QStackedWidget()
         self._stack.addWidget(self.review)
         self._lay_out()
@@ -84,7 +87,7 @@ class Workspace(QWidget):
         row.addWidget(messages.plain_label("Target", "muted"))
         row.addWidget(self.targets)
         row.addWidget(self.retrain_button)
-        below = QVBoxLayout()
+        below = self._below
         below.setContentsMargins(8, 0, 8, 6)
         below.addWidget(self.retraining)
         layout = QVBoxLayout(self)
@@ -102,7 +105,7 @@ class Workspace(QWidget):
         self.retrain_button.clicked.connect(lambda: self.retraining.start())
         self.retraining.state_changed.connect(self._show_retrain_state)
         self.review.species.naming_wanted.connect(self.name_species)
-        self.targets.finished.connect(lambda: self.show_page(self._page))
+        self.targets.finished.connect(lambda: self.show_page(self.page))
         self.review.relink_wanted.connect(self.relink)
         self.review.problems_wanted.connect(self.show_problems)
         self.review.folder_wanted.connect(self.add_recordings)
@@ -110,6 +113,7 @@ class Workspace(QWidget):
         session.summary_changed.connect(self._show_retrain_state)
         session.summary_changed.connect(self._show_background_state)
         session.scoring.state_changed.connect(self._show_background_state)
+        session.scoring.scanned.connect(self._show_found)
         session.said.connect(status.say)
         session.jobs.started.connect(status.follow)
         session.player.failed.connect(status.say)
@@ -150,6 +154,20 @@ class Workspace(QWidget):
 
         return ResultsPage(self.session)
 
+    @cached_property
+    def found(self) -> "FoundPanel":
+        from birdgui.shell.found import FoundPanel
+
+        panel = FoundPanel(self.session)
+        panel.sites_wanted.connect(self.edit_sites)
+        panel.times_wanted.connect(self.give_times)
+        self._below.addWidget(panel)
+        return panel
+
+    def _show_found(self, summary: "ScanSummary") -> None:
+        if summary.added or summary.read_again:
+            self.found.look(only_to_offer=not summary.added)
+
     def _widget_of(self, page: Page) -> QWidget:
         match page:
             case Page.REVIEW:
@@ -170,7 +188,7 @@ class Workspace(QWidget):
         if self._stack.indexOf(widget) < 0:
             self._stack.addWidget(widget)
         self._stack.setCurrentWidget(widget)
-        self._page = page
+        self.page = page
         self.tabs.setCurrentIndex(list(Page).index(page))
         # A hidden menu's keys are off, so the two pages can use the same ones.
         for menu in self.review.commands.menus:
@@ -197,9 +215,24 @@ class Workspace(QWidget):
         self._open(RelinkDialog(self.session, self))
 
     def edit_sites(self) -> None:
-        from birdgui.dialogs.sites import SitesDialog
+        from birdgui.dialogs.survey.sites import SitesDialog
 
         self._open(SitesDialog(self.session, self))
+
+    def give_times(self) -> None:
+        from birdgui.dialogs.survey.times import TimesDialog
+
+        self._open(TimesDialog(self.session, self))
+
+    def remove(self) -> None:
+        from birdgui.dialogs.survey.removed import RemovedDialog
+
+        self._open(RemovedDialog(self.session, self))
+
+    def save_copy(self) -> None:
+        from birdgui.dialogs.projects import SaveCopyDialog
+
+        self._open(SaveCopyDialog(self.session, self))
 
     def show_problems(self) -> None:
         from birdgui.dialogs.problems import ProblemsDialog
@@ -214,8 +247,8 @@ class Workspace(QWidget):
     def export(self) -> None:
         from birdgui.dialogs.exporting import ExportDialog
 
-        selection = self.review.selection if self._page == Page.REVIEW else None
-        if self._page == Page.GRID:
+        selection = self.review.selection if self.page == Page.REVIEW else None
+        if self.page == Page.GRID:
             selection = self.grid.selection
         self._open(ExportDialog(self.session, self, selection))
 

@@ -1,10 +1,11 @@
 """Labels, tooltips and message boxes that never take a user's text for markup."""
 
 import html
+from collections.abc import Callable
 
 from PySide6.QtCore import Qt, QUrl
 from PySide6.QtGui import QDesktopServices
-from PySide6.QtWidgets import QLabel, QMessageBox, QWidget
+from PySide6.QtWidgets import QLabel, QMessageBox, QPushButton, QWidget
 
 from birdgui.failures import explain, is_expected, log_file
 from birdgui.widgets.theme import AnyWidget, styled
@@ -72,3 +73,10 @@ def _box(parent: QWidget | None, icon: QMessageBox.Icon, title: str, text: str) 
     box.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
     box.finished.connect(box.deleteLater)
     return box
+
+
+def button(text: str, action: Callable[[], object], role: str | None = None) -> QPushButton:
+    """One that Return does not press."""
+    made = QPushButton(text, autoDefault=False)
+    made.clicked.connect(lambda: action())
+    return styled(made, role) if role else made

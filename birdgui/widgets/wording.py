@@ -1,10 +1,19 @@
 """Numbers, times and labels as the window writes them."""
 
+from birdcore.audio.metadata import FILE_NAME, UNSET_CLOCK
 from birdcore.project.label import Label
 from birdcore.review.species import suggested
+from birdcore.workflows.sites.clocks import BY_PATTERN, BY_PERSON
 from birdgui.session.session import Session
 from birdgui.widgets.theme import colours
 
+_ORIGINS = {
+    FILE_NAME: "from the file name",
+    BY_PATTERN: "from your pattern for names",
+    BY_PERSON: "from the start that you gave",
+    UNSET_CLOCK: "unknown: the clock was not set",
+    "": "unknown",
+}
 LEAST_NAMED = 0.25
 LABEL_MARKS = {Label.PRESENT: "✓", Label.ABSENT: "✕", Label.UNSURE: "?", Label.NONE: ""}
 LABEL_KEYS = {Label.PRESENT: "B", Label.ABSENT: "N", Label.UNSURE: "U"}
@@ -44,3 +53,8 @@ def likeliest_species(session: Session, row: int) -> str:
     usual = [one for one in suggested(session.index, row) if not one.unexpected]
     best = max(usual, key=lambda one: one.probability, default=None)
     return session.title_of(best.name) if best and best.probability >= LEAST_NAMED else ""
+
+
+def time_origin(source: str) -> str:
+    """To follow "time"."""
+    return _ORIGINS.get(source, f"from {source} metadata")

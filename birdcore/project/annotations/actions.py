@@ -16,8 +16,6 @@ from birdcore.project.storage.inbox import Inbox, Rows, Step
 from birdcore.project.storage.migration import check_columns
 from birdcore.project.targets import Targets
 
-# The condition that a row's action is in force.
-IN_FORCE = "action_id NOT IN (SELECT id FROM actions WHERE state IN ('undone', 'abandoned'))"
 _NEXT_REVISION = "(SELECT coalesce(max(revision), 0) + 1 FROM actions)"
 _ADDED_TO = ("labels", "recording_labels", "boxes", "suggestions", "notes", "tags")
 _TO_UNDO = "SELECT max(id) FROM actions WHERE state = 'done'"
@@ -191,6 +189,11 @@ class Actions:
             if action:
                 sql = f"UPDATE actions SET state = ?, revision = {_NEXT_REVISION} WHERE id = ?"
                 connection.execute(sql, (state, action.id))
+                connection.execute(  # so that readers notice
+                    "UPDATE removals SET removed = removed WHERE id = "
+                    "(SELECT min(id) FROM removals WHERE action_id = ?)",
+                    (action.id,),
+                )
             return action
 
     def _find(self, which: str) -> Action | None:

@@ -6,8 +6,9 @@ from collections.abc import Collection, Iterable
 from dataclasses import dataclass, replace
 
 from birdcore.errors import BirdcoreError
-from birdcore.project.annotations.actions import IN_FORCE, Actions
+from birdcore.project.annotations.actions import Actions
 from birdcore.project.storage.columns import storable
+from birdcore.project.storage.conditions import IN_FORCE
 from birdcore.project.storage.database import Database
 
 _MOST_ASKED_APART = 2000

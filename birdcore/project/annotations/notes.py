@@ -2,9 +2,10 @@
 
 import time
 
-from birdcore.project.annotations.actions import IN_FORCE, Actions
+from birdcore.project.annotations.actions import Actions
 from birdcore.project.errors import DamagedProject
 from birdcore.project.storage.columns import storable
+from birdcore.project.storage.conditions import IN_FORCE
 from birdcore.project.storage.database import Database
 
 

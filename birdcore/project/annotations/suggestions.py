@@ -7,10 +7,11 @@ from typing import NamedTuple
 import numpy as np
 
 from birdcore.audio.clips import CLIP_SECONDS
-from birdcore.project.annotations.actions import IN_FORCE, Actions
+from birdcore.project.annotations.actions import Actions
 from birdcore.project.settings import Memos
 from birdcore.project.species.sounds import Sounds
 from birdcore.project.storage.columns import ID_LIST, numbers
+from birdcore.project.storage.conditions import IN_FORCE
 from birdcore.project.storage.database import Database
 from birdcore.species.names import Sound
 

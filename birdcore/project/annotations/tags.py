@@ -4,8 +4,9 @@ import time
 from collections import defaultdict
 from collections.abc import Iterable
 
-from birdcore.project.annotations.actions import IN_FORCE, Actions
+from birdcore.project.annotations.actions import Actions
 from birdcore.project.storage.columns import storable
+from birdcore.project.storage.conditions import IN_FORCE
 from birdcore.project.storage.database import Database
 
 

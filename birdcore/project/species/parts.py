@@ -20,6 +20,7 @@ from birdcore.project.storage.columns import (
     insert_sql,
     numbers,
 )
+from birdcore.project.storage.conditions import READABLE
 from birdcore.project.storage.database import Database
 from birdcore.species import windows
 from birdcore.species.model import NoSpeciesModel
@@ -131,7 +132,7 @@ class NamedParts:
         """By recording, the parts whose audio is there and whose embeddings are not."""
         with self._database.read():
             places, lost = self.places(), self.lost()
-            sql = "SELECT id, clip_count FROM recordings WHERE state = 'ok'"
+            sql = f"SELECT id, clip_count FROM recordings WHERE {READABLE}"
             recordings = self._database.rows(sql)
         kept = places.only(~np.isin(places.positions, lost))
         done = set(zip(kept.recording_ids.tolist(), kept.parts.tolist(), strict=True))

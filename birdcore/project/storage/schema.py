@@ -133,8 +133,32 @@ _SECOND_FORMAT = (
     "CREATE TABLE lost_parts (position INTEGER PRIMARY KEY)",
 )
 
+_THIRD_FORMAT = (
+    # The fingerprint of the WAV with the same sound. NULL until the file has been decoded.
+    "ALTER TABLE recordings ADD COLUMN sound TEXT",
+    "CREATE INDEX recordings_sound ON recordings (sound)",
+    # Of a copy. A recording that a person wants counted although it is one has its own id.
+    "ALTER TABLE recordings ADD COLUMN original_id INTEGER",
+    "ALTER TABLE recordings ADD COLUMN added_by INTEGER NOT NULL DEFAULT 0",  # an action
+    "ALTER TABLE recordings ADD COLUMN unset_clock REAL",
+    # Keeps a recording's time when it moves to a site with another clock correction.
+    "ALTER TABLE recordings ADD COLUMN clock_shift REAL NOT NULL DEFAULT 0",
+    "ALTER TABLE recordings ADD COLUMN is_placed INTEGER NOT NULL DEFAULT 1",
+    "ALTER TABLE recordings ADD COLUMN is_read INTEGER NOT NULL DEFAULT 0",  # by today's rules
+    "CREATE INDEX recordings_site ON recordings (site_id)",
+    # A person has shaped it, so scans leave its recordings where they are.
+    "ALTER TABLE sites ADD COLUMN is_settled INTEGER NOT NULL DEFAULT 0",
+    "UPDATE sites SET is_settled = 1",
+    # `subject` is a recording, site or target; or the first clip of a stretch that ends at `stop`.
+    f"""CREATE TABLE removals (
+        id INTEGER PRIMARY KEY, {_ACTION}, kind TEXT NOT NULL, subject INTEGER NOT NULL,
+        stop INTEGER NOT NULL, path BLOB, removed INTEGER NOT NULL)""",
+    "CREATE INDEX removals_subject ON removals (kind, subject)",
+    "CREATE INDEX removals_action ON removals (action_id)",
+)
+
 # The format version of a database is the number of these that it has been through.
-MIGRATIONS: list[tuple[str, ...]] = [_FIRST_FORMAT, _SECOND_FORMAT]
+MIGRATIONS: list[tuple[str, ...]] = [_FIRST_FORMAT, _SECOND_FORMAT, _THIRD_FORMAT]
 
 # What cannot be computed again, and so is written to the journal as well.
 JOURNALLED_TABLES = (
@@ -154,5 +178,6 @@ JOURNALLED_TABLES = (
     "tags",
     "draws",
     "sampled_clips",
+    "removals",
 )
 WATCHED_TABLES = (*JOURNALLED_TABLES, "scores", "named_parts", "problems")

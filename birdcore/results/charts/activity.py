@@ -11,7 +11,7 @@ from birdcore.results.activity.tallies import BREAK_DAYS, Activity, Tally
 from birdcore.results.charts import drawing
 from birdcore.results.charts.canvas import Chart, Ink, Spot
 from birdcore.results.empty import NO_CLIPS, NO_TIMES, NothingToShow, incomplete
-from birdcore.wording import counted
+from birdcore.wording import counted, duration
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -192,12 +192,6 @@ def _contents(
         return name, "not recorded", None
     detail = f"{rate:.1f} per hour ({counted(detections, 'clip')} in {duration(hours)} recorded)"
     return name, detail, partial(activity.clips_in, tally, cell)
-
-
-def duration(hours: float) -> str:
-    if hours >= 1:
-        return f"{hours:,.1f} h"
-    return f"{hours * 60:.0f} min" if hours >= 2 / 60 else f"{hours * HOUR:.0f} s"
 
 
 def _left_out(activity: Activity, tally: Tally, reason: str) -> str:

@@ -96,7 +96,7 @@ def write_clips_csv(
     progress: Progress | None = None,
 ) -> None:
     """The `csv` export of these clips, in this order. `blind` is for a list to be reviewed."""
-    rows = np.arange(len(index)) if clip_ids is None else _rows(index, clip_ids)
+    rows = np.flatnonzero(~index.removed) if clip_ids is None else _rows(index, clip_ids)
     table = export_tables.clip_rows(project, index, rows, progress or Progress(), blind=blind)
     save_csv(output, export_tables.CLIP_HEADER, table)
 

@@ -74,9 +74,7 @@ def clip_rows(
 
 def history_rows(project: Project, progress: Progress) -> Iterator[Row]:
     """Every target, and also recordings whose file has changed since they were labelled."""
-    recordings = sorted(
-        project.recordings.all(include_changed=True), key=lambda one: one.first_clip
-    )
+    recordings = sorted(project.recordings.ever_added(), key=lambda one: one.first_clip)
     first_clips = [recording.first_clip for recording in recordings]
     by_id = {recording.id: recording for recording in recordings}
     bounds = lru_cache(clip_bounds)  # a survey's recordings have few lengths
@@ -87,7 +85,10 @@ def history_rows(project: Project, progress: Progress) -> Iterator[Row]:
             *(str(recording.path), *span, verdict.target),
             *(verdict.label.word(verdict.target) or history.CLEARED, verdict.annotator),
             *(history.format_time(verdict.time or 0), verdict.queue),
-            *(history.UNDONE if verdict.undone else state, recording.fingerprint),
+            *(
+                history.UNDONE if verdict.undone else state,
+                recording.sound or recording.fingerprint,
+            ),
             history.ACCEPTED if verdict.accepted else history.PERSON,
             *(None, None, None),
         )
@@ -105,7 +106,16 @@ def history_rows(project: Project, progress: Progress) -> Iterator[Row]:
     def remark(
         recording: Recording, span: Sequence[float], kind: str, who: str, *rest: object
     ) -> Row:
-        whose = (None, None, who, None, None, kind, recording.fingerprint, history.PERSON)
+        whose = (
+            None,
+            None,
+            who,
+            None,
+            None,
+            kind,
+            recording.sound or recording.fingerprint,
+            history.PERSON,
+        )
         return str(recording.path), *span, *whose, *rest
 
     for box in project.boxes.all():
@@ -155,7 +165,7 @@ def kaggle_table(
     current = np.where(index.stale, np.nan, index.probability.astype(float))
     highest = np.maximum.reduceat(np.where(index.effort > 0, current, 0), starts).round(6)
     scores = dict(zip(ids.tolist(), highest.tolist(), strict=True))
-    recordings = project.recordings.all()
+    recordings = [*project.recordings.all(), *project.recordings.copies()]
     header: Header = kaggle.HEADER
     if sample:
         header, items = kaggle.read_sample(sample)
@@ -177,7 +187,7 @@ def kaggle_table(
     rows: list[Row] = []
     left_out = []
     for item, (recording,) in entries:
-        if math.isnan(score := scores.get(recording.id, math.nan)):
+        if math.isnan(score := scores.get(recording.original_id or recording.id, math.nan)):
             left_out.append(f"{recording.path} has not been scored by the model in use")
         else:
             rows.append((item, score))
@@ -191,7 +201,9 @@ def older_scores(index: ClipIndex) -> list[str]:
 
 
 def _recording_verdicts(index: ClipIndex, labels: np.ndarray) -> dict[int, int]:
-    undecided = np.unique(index.recording_id[(labels != Label.ABSENT) & index.has_sound])
+    undecided = np.unique(
+        index.recording_id[(labels != Label.ABSENT) & (index.has_sound | index.removed)]
+    )
     absent = np.setdiff1d(index.recording_id[labels == Label.ABSENT], undecided)
     present = np.unique(index.recording_id[labels == Label.PRESENT])
     return dict.fromkeys(absent.tolist(), 0) | dict.fromkeys(present.tolist(), 1)

@@ -115,7 +115,7 @@ def plan_import(
     files, unreadable = _read(
         [Path(path).absolute() for path in paths], options, _choices(project, options), progress
     )
-    known = project.recordings.all(include_changed=True)
+    known = project.recordings.ever_added()
     found, misses = match_names(
         known, files, options.recordings, progress, with_unmarked=options.fully_checked
     )

@@ -1,22 +1,22 @@
 """Finding moved or renamed audio again by its content."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from birdcore.audio.discovery import find_recordings
 from birdcore.audio.errors import UnknownRate, UnreadableAudio
-from birdcore.audio.fingerprint import fingerprint
-from birdcore.audio.reader import open_audio
-from birdcore.files import folder_prefix
+from birdcore.files import Folders
 from birdcore.progress import Progress
-from birdcore.project.problems import Problem, ProblemKind
 from birdcore.project.project import Project
-from birdcore.project.recording import Entry, State
+from birdcore.project.recording import Entry, NewRecording
 from birdcore.workflows.scan.catalogue import Catalogue, forget_emptied_roots, is_in_place
+from birdcore.workflows.scan.copies import settle_copies
 from birdcore.workflows.scan.folders import checked_folders
+from birdcore.workflows.scan.probe import read_file
+from birdcore.workflows.sites.placing import place_recordings
 
 STAGE = "Relinking"
 
@@ -49,19 +49,22 @@ def relink(
     rates = {entry.rate for entry in wanted.values()}
     mover = _Mover(project, catalogue)
     try:
-        for path, mtime_ns in _candidates(project, catalogue, folders, wanted, progress):
+        for path in _candidates(project, catalogue, folders, wanted, progress):
             if not wanted:
                 break
             progress.report(STAGE, total - len(wanted), total)
-            for content in _fingerprints(path, rates):
-                if entry := catalogue.lost(content).claim(path):
+            for entry, file in map(catalogue.claim, _readings(path, rates)):
+                if entry:
                     wanted.pop(entry.id, None)
-                    mover.move(entry, path, mtime_ns)
+                    mover.move(entry, file)
                     break
     finally:
         mover.save()
     forget_emptied_roots(project)
-    missing = sum(entry.state != State.CHANGED for entry in wanted.values())
+    if len(wanted) < total:
+        settle_copies(project)
+        place_recordings(project)
+    missing = len(wanted.keys() & {one.id for one in project.recordings.all()})
     return RelinkSummary(total - len(wanted), missing)
 
 
@@ -71,72 +74,55 @@ def _candidates(
     folders: list[Path],
     wanted: dict[int, Entry],
     progress: Progress,
-) -> list[tuple[str, int]]:
-    """Paths and dates of files not in the project, those of a missing file's size first."""
+) -> list[str]:
+    """Files not in the project, those of a missing file's size first."""
     sizes = {entry.size for entry in wanted.values()}
     found = {}
     for folder in folders if wanted else ():
-        for path in find_recordings(folder, lambda *_: None, skip=project.cache_folder):
+        for path in find_recordings(folder, lambda *_: None, skip=str(project.cache_folder).__eq__):
             progress.check()
             if (entry := catalogue.at.get(path)) is None or entry.id in wanted:
                 with suppress(OSError):
-                    status = os.stat(path)
-                    found[path] = (status.st_size not in sizes, status.st_mtime_ns)
-    return [(path, found[path][1]) for path in sorted(found, key=lambda path: found[path][0])]
+                    found[path] = os.stat(path).st_size not in sizes
+    return sorted(found, key=found.__getitem__)
 
 
-def _fingerprints(path: str, rates: set[int]) -> list[str]:
+def _readings(path: str, rates: set[int]) -> Iterator[NewRecording]:
     """A file that does not say its rate is tried at that of every missing recording."""
-    found = []
     for rate in (None, *rates):
         try:
-            with open_audio(path, rate_hint=rate) as audio:
-                found.append(fingerprint(audio))
+            yield read_file(Path(path).parent, path, os.stat(path), rate).recording
         except UnknownRate:
             continue
-        except UnreadableAudio:
-            break
+        except (UnreadableAudio, OSError):
+            return
         if rate is None:
-            break
-    return found
+            return
 
 
 class _Mover:
     def __init__(self, project: Project, catalogue: Catalogue) -> None:
         self._project, self._catalogue = project, catalogue
-        self._prefixes = [folder_prefix(root) for root in sorted(project.recordings.roots())]
-        self._unsaved: list[tuple[Entry, str, int]] = []
-        self._lasting: dict[str, list[Problem]] = {}  # a repair is still needed after a move
-        for problem in project.problems.all():
-            if problem.kind in (ProblemKind.REPAIRED, ProblemKind.SILENT, ProblemKind.UNREADABLE):
-                self._lasting.setdefault(str(problem.path), []).append(problem)
+        self._roots = Folders(project.recordings.roots())
+        self._unsaved: list[tuple[Entry, NewRecording]] = []
 
-    def move(self, entry: Entry, path: str, mtime_ns: int) -> None:
-        self._unsaved.append((entry, path, mtime_ns))
+    def move(self, entry: Entry, file: NewRecording) -> None:
+        root = self._root_of(entry, file.path)
+        relative = file.path.relative_to(root).as_posix()
+        self._unsaved.append((entry, replace(file, root=root, relative_path=relative)))
         if len(self._unsaved) >= _FILES_A_SAVE:
             self.save()
 
     def save(self) -> None:
         moves, self._unsaved = self._unsaved, []
-        problems = self._project.problems
         with self._project.database.write():
-            for entry, path, mtime_ns in moves:
-                if entry.state == State.CHANGED:
-                    problems.clear([Path(entry.path)], ProblemKind.CHANGED)
-                else:
-                    problems.clear([Path(entry.path)])
-                    if lasting := self._lasting.get(entry.path):
-                        problems.add(Problem(Path(path), old.kind, old.reason) for old in lasting)
-                prefix = self._root_of(entry, path)
-                relative = path[len(prefix) :].replace(os.sep, "/")
-                self._catalogue.relocate(entry, Path(prefix), relative, mtime_ns)
+            for entry, file in moves:
+                self._catalogue.relocate(entry, file)
 
-    def _root_of(self, entry: Entry, path: str) -> str:
+    def _root_of(self, entry: Entry, path: Path) -> Path:
         """Never the folder searched: that may be a whole drive, and roots are scanned."""
-        for prefix in self._prefixes:
-            if path.startswith(prefix):
-                return prefix
-        relative = entry.relative_path.replace("/", os.sep)
-        if path.endswith(os.sep + relative):
-            return path[: -len(relative)]
-        return folder_prefix(Path(path).parent)
+        if known := self._roots.around(path):
+            return Path(known[-1])
+        *folders, _ = entry.relative_path.split("/")
+        is_alike = list(path.parts[-1 - len(folders) : -1]) == folders
+        return path.parents[len(folders) * is_alike]

@@ -89,6 +89,9 @@ def store_scores(
     if outcomes:
         with project.database.write(durable=False):
             project.scores.put(model_id, scores)
+            project.recordings.set_sounds(
+                {p.recording.id: one.sound for p, one in outcomes if p.recording and one.sound}
+            )
             project.problems.clear((one.path for one in stored), ProblemKind.UNREADABLE)
             project.problems.add(problems)
             for recording, error in failed:

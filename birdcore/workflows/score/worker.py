@@ -9,6 +9,7 @@ import numpy as np
 
 from birdcore.audio.clips import clip_bounds
 from birdcore.audio.errors import UnavailableAudio, UnreadableAudio
+from birdcore.audio.fingerprint import sound_fingerprint
 from birdcore.audio.reader import Audio, open_audio
 from birdcore.detection.model import Model
 from birdcore.detection.scorer import EMBEDDING_SIZE, Scorer
@@ -44,6 +45,7 @@ class Scored:
     error: UnreadableAudio | None = None  # the file cannot be used
     damage: str = ""  # why some clips have NaN for a score
     partly_silent: bool = False  # the other reason for NaN
+    sound: str | None = None  # its fingerprint, if the scan left that to whoever decodes it
 
 
 PartBatch = list[Part]
@@ -76,6 +78,7 @@ def joined(parts: list[Scored]) -> Scored:
             sorted({repair for part in parts for repair in part.repairs}),
             damage=next((part.damage for part in parts if part.damage), ""),
             partly_silent=any(part.partly_silent for part in parts),
+            sound=whole.sound,
         )
     if whole.damage:
         unscored = int(np.isnan(whole.probabilities).sum())
@@ -132,6 +135,11 @@ class ScoringWorker(PartReader):
         if recording := part.recording:
             scored.rate, scored.frames = recording.rate, recording.frames
             first = part.number * CLIPS_A_FILE
+            if recording.sound is None and not first:
+                try:
+                    scored.sound = sound_fingerprint(self._open(part))
+                except UnreadableAudio:
+                    self.close()  # scoring says what is wrong, and needs a fresh decoder
             inputs = self._cached(part, recording, range(first, first + part.clips), scored)
             count = part.clips
         else:

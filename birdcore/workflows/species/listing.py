@@ -66,7 +66,7 @@ class Evidence:
         unsettled = (scores >= np.minimum(thresholds[sounds], LEAST_LISTED)) & (
             heard.is_current() | heard.is_imported
         )[rows]
-        unsettled &= ~(closed[rows] & is_bird[sounds])
+        unsettled &= ~(closed[rows] & is_bird[sounds]) & ~np.isin(sounds, self._removed)
         touched = np.zeros(len(index), bool)
         touched[labelled >> 16] = True
         near = np.flatnonzero(touched[rows])
@@ -137,7 +137,9 @@ class Evidence:
     def _take_in_targets(self) -> tuple[np.ndarray, np.ndarray]:
         """Each target's sound id, 0 if it is no species; and each sound's threshold."""
         targets, ids = self._index.project.targets.all(), self._index.project.sounds.known().ids
-        ids_of_targets = np.zeros(max(one.id for one in targets) + 1, np.int64)
+        removed = self._index.project.targets.removed()
+        ids_of_targets = np.zeros(max(one.id for one in (*targets, *removed)) + 1, np.int64)
+        self._removed = [ids.get(one.name.casefold(), 0) for one in removed]
         thresholds = np.full(max(self._sounds, default=0) + len(targets) + 1, 0.5, np.float32)
         for target in targets:
             sound_id = ids.get(target.name.casefold(), 0)

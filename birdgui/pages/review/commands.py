@@ -65,7 +65,7 @@ class ReviewCommands:
     def wander(self, clips: int) -> None:
         """To a neighbour in the recording, whether or not it is in the queue."""
         if (clip := self._session.clip) and clip.id + clips in clip.recording.clip_ids:
-            self._session.go_to(clip.id + clips)
+            self._session.visit(clip.id + clips)
 
     def _review(self) -> QMenu:
         page, session = self._page, self._session

@@ -49,7 +49,7 @@ class Overview(QWidget):
             ids = clip.recording.clip_ids
             strip = self.strip()
             place = int((event.position().x() - strip.left()) / strip.width() * len(ids))
-            self._session.go_to(ids[max(0, min(place, len(ids) - 1))])
+            self._session.visit(ids[max(0, min(place, len(ids) - 1))])
 
     mouseMoveEvent = mousePressEvent
 

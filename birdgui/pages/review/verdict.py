@@ -22,7 +22,7 @@ from birdcore.review.orders import Order
 from birdgui.session.session import Session
 from birdgui.widgets.messages import plain_label, tooltip
 from birdgui.widgets.theme import colours, set_icon, styled
-from birdgui.widgets.wording import marked_title
+from birdgui.widgets.wording import marked_title, time_origin
 
 WIDTH = 284
 DOUBT = 0.15  # a probability this near the threshold is called uncertain
@@ -223,12 +223,7 @@ class VerdictPanel(QScrollArea):
             )
         ahead = index.local[row] - index.utc[row]
         moment = as_datetime(index.local[row], None if math.isnan(ahead) else ahead)
-        origin = (
-            "its file name"
-            if recording.time_source == "file name"
-            else f"{recording.time_source} metadata"
-        )
-        notes = [moment.tzname() or "Zone unknown", f"from {origin}"]
+        notes = [moment.tzname() or "Zone unknown", time_origin(recording.time_source or "")]
         if site and site.clock_correction:
             notes.append("clock corrected")
         return name, f"{moment:%a} {moment.day} {moment:%b %Y, %H:%M:%S}", ", ".join(notes)

@@ -142,7 +142,7 @@ def test_zeros_in_the_middle_have_no_score_and_a_rescan_finds_an_old_projects_ta
     assert "digital silence" in file.problem
     add_folders(project, [path.parent])
     project.database.change(
-        "UPDATE recordings SET sound_frames = NULL"
+        "UPDATE recordings SET sound_frames = NULL, is_read = 0"
     )  # as the migration leaves it
     add_folders(project, [path.parent])
     hours = activity_of(project, ClipIndex(project)).by_site().hours

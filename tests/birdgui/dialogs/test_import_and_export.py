@@ -165,7 +165,7 @@ def test_selected_clips_are_exported_and_a_failure_keeps_the_dialog_open(
     click(dialog, dialog.formats[ExportFormat.WAV])
     type_file_name(survey)
     click(dialog, dialog.confirm)
-    assert "counted twice" in dialog.failure.text()
+    assert "among this project's recordings" in dialog.failure.text()
     type_file_name(tmp_path / "clips")
     click(dialog, dialog.confirm)
     assert len(list((tmp_path / "clips").rglob("*.wav"))) == 2

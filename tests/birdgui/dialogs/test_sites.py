@@ -3,7 +3,7 @@ from PySide6.QtCore import Qt
 
 from birdcore.project.project import Project
 from birdcore.workflows.scan.folders import scan
-from birdgui.dialogs import sites
+from birdgui.dialogs.survey import sites
 from tests.support.sounds import write_recording
 
 LEFT = Qt.MouseButton.LeftButton

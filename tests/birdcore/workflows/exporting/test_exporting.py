@@ -18,6 +18,7 @@ from birdcore.workflows.exporting import export
 from birdcore.workflows.importing import import_labels
 from birdcore.workflows.scan.folders import scan
 from tests.support.exchange import SURVEY, labels_of, project_of, score, write
+from tests.support.projects import new_recording
 from tests.support.sounds import write_survey
 
 LABELLED = "BN.U N .. ."
@@ -167,7 +168,7 @@ def test_the_history_has_every_label_even_undone_ones(project, table):
 
 def test_a_colleagues_history_merges_and_leaves_disagreements_to_decide(project, tmp_path):
     with project_of(tmp_path / "theirs", root=tmp_path / "elsewhere") as theirs:
-        theirs.recordings.relocate(1, tmp_path / "elsewhere", "renamed.wav", 1)
+        theirs.recordings.relocate(1, new_recording(tmp_path / "elsewhere", "renamed.wav", 1))
 
         def merge():
             export(theirs, "history", tmp_path / "history.csv")
@@ -217,7 +218,7 @@ def test_a_full_disk_or_a_cancel_leaves_what_was_there(project, tmp_path, monkey
 def test_names_from_a_project_cannot_lead_out_of_the_folder(tmp_path):
     with project_of(tmp_path / "p", SURVEY) as project:
         project.labels.add([5], Label.PRESENT)
-        project.recordings.relocate(2, tmp_path / "audio/../..", "dusk.wav", 1)
+        project.recordings.relocate(2, new_recording(tmp_path / "audio/../..", "dusk.wav", 1))
         export(project, "raven", tmp_path / "a/b/out")
     assert len(list((tmp_path / "a/b/out").rglob("*.txt"))) == 1
 
@@ -238,5 +239,5 @@ def test_wav_clips_hold_the_very_samples_and_replace_nothing(tmp_path):
 
         again = export(project, "wav", out, clip_ids=clips["a.wav"])
         assert again.files == 2 and "already there" in again.left_out[0]
-        with pytest.raises(BirdcoreError, match="counted twice"):
+        with pytest.raises(BirdcoreError, match="among this project's recordings"):
             export(project, "wav", audio / "clips")

@@ -66,12 +66,15 @@ def test_content_decides_not_the_name(project, tmp_path):
     assert problems_of(project) == {("b.wav", ProblemKind.MISSING)}
 
 
-def test_copies_of_one_sound_each_keep_their_own_labels(project, tmp_path):
+def test_a_recording_and_its_copy_move_together_and_still_count_once(project, tmp_path):
     shutil.copy(tmp_path / "card/wood/a.wav", tmp_path / "card/marsh/a.wav")
     scan(project)
-    clips = {name: labelled(project, name) for name in ("wood/a.wav", "marsh/a.wav")}
+    clip = labelled(project, "wood/a.wav")
     relink(project, [shutil.move(tmp_path / "card", tmp_path / "drive")])
-    assert {project.clip(clip).recording.relative_path: clip for clip in clips.values()} == clips
+    assert (project.clip(clip).path, project.recordings.count()) == (
+        tmp_path / "drive/wood/a.wav",
+        3,
+    )
 
 
 def test_repaired_files_and_those_without_a_rate_are_relinked(project, tmp_path):

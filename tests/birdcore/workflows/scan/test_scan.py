@@ -6,7 +6,6 @@ import pytest
 
 from birdcore.audio.errors import UnreadableAudio
 from birdcore.errors import BirdcoreError
-from birdcore.project.label import Label
 from birdcore.project.problems import ProblemKind
 from birdcore.project.project import Project
 from birdcore.project.recording import State
@@ -42,7 +41,7 @@ def test_every_file_found_is_a_recording_or_a_problem(project, survey):
     announced = []
     summary = scan(project, [survey], on_found=announced.extend)
     assert (summary.found, summary.added, summary.unusable) == (7, 4, 3)
-    assert set(announced) == set(project.recordings.all())
+    assert [one.id for one in announced] == [one.id for one in project.recordings.all()]
     assert problems_of(project) == {
         ("empty.WAV", ProblemKind.UNREADABLE),
         ("text.mp3", ProblemKind.UNREADABLE),
@@ -88,29 +87,10 @@ def test_a_true_duplicate_is_pointed_out_but_a_near_one_is_not(project, tmp_path
     (tmp_path / "copy.wav").write_bytes(wav_bytes(samples))
     samples[50_000] += 1
     (tmp_path / "near.wav").write_bytes(wav_bytes(samples))
-    assert scan(project, [tmp_path]).added == 3
+    assert scan(project, [tmp_path]).text == "Found 3 files: 2 new, 1 copy."
     [problem] = project.problems.all()
     assert (problem.path.name, problem.kind) == ("copy.wav", ProblemKind.DUPLICATE)
     assert "a.wav" in problem.reason
-
-
-def test_a_copy_is_no_duplicate_once_the_original_has_gone(project, survey):
-    shutil.copy(survey / "wood/a.wav", survey / "wood/copy.wav")
-    scan(project, [survey])
-    (survey / "wood/a.wav").unlink()
-    scan(project)
-    assert problems_of(project) == {("a.wav", ProblemKind.MISSING)}
-
-
-@pytest.mark.parametrize("labelled", [False, True])
-def test_a_deleted_copy_stops_counting_unless_it_has_labels(project, survey, labelled):
-    copy = shutil.copy(survey / "wood/a.wav", survey / "wood/copy.wav")
-    scan(project, [survey])
-    if labelled:
-        project.labels.add(by_path(project)["wood/copy.wav"].clip_ids[-1:], Label.PRESENT)
-    copy.unlink()
-    assert scan(project).missing == labelled
-    assert (project.recordings.count(), project.problems.count()) == (3 + labelled, labelled)
 
 
 def test_the_project_can_be_in_the_audio_folder_itself(survey):

@@ -1,0 +1,19 @@
+"""Which rows count, as conditions for SQL."""
+
+_UNDONE = "(SELECT id FROM actions WHERE state IN ('undone', 'abandoned'))"
+IN_FORCE = f"action_id NOT IN {_UNDONE}"
+
+
+def _removed(kind: str, otherwise: str = "0") -> str:
+    return (
+        f"coalesce((SELECT removed FROM removals WHERE kind = '{kind}' AND subject = {kind}s.id "
+        f"AND {IN_FORCE} ORDER BY removals.id DESC LIMIT 1), {otherwise})"
+    )
+
+
+REMOVED_TARGET = _removed("target")
+REMOVED_SITE = _removed("site")
+REMOVED = _removed("recording", f"added_by IN {_UNDONE}")
+ADDING_UNDONE = f"added_by IN {_UNDONE} AND {REMOVED}"
+COUNTED = f"state IN ('ok', 'missing') AND NOT {REMOVED}"
+READABLE = f"state = 'ok' AND NOT {REMOVED}"
