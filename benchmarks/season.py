@@ -26,14 +26,20 @@ def private_user(folder: Path) -> None:
     store.install(birdnet.folder())
 
 
-def named_season(folder: Path, hours: int) -> Path:
-    """Twenty sites record for five minutes an hour. The audio is hard links to a few files."""
+def named_season(folder: Path, hours: int, site_count: int = 20) -> Path:
+    """Its sites record for five minutes an hour. The audio is hard links to a few files."""
     model, rng = store.species_model(), np.random.default_rng(0)
     with made_up_project(
-        folder / "season", recordings=12 * hours, clips_each=CLIPS_A_PART, sites=20, labels=hours
+        folder / "season",
+        recordings=12 * hours,
+        clips_each=CLIPS_A_PART,
+        sites=site_count,
+        labels=hours,
     ) as project:
         sites = enumerate(project.sites.all())
-        project.sites.save([replace(one, latitude=43 + n / 9, longitude=3) for n, one in sites])
+        project.sites.save(
+            [replace(one, latitude=43 + n / site_count * 2, longitude=3) for n, one in sites]
+        )
         project.sounds.adopt(model)
         birds, likelihood = model.range_scores(np.array([[43, 3, -1]]))
         ids = project.sounds.known().ids

@@ -27,6 +27,7 @@ COMMANDS = {
     "evaluate": ("evaluate", "Measure a model against the project's labels."),
     "queue": ("queue", "List the clips most worth reviewing."),
     "estimate": ("estimate", "Estimate presence, precision and recall."),
+    "compare": ("compare", "Compare two periods, or two groups of sites."),
     "export": ("exporting", "Export scores, labels and boxes."),
     "report": ("report", "Write the report, with its figures and tables."),
     "restore": ("restore", "Rebuild a damaged project from its backups."),

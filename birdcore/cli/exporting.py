@@ -4,6 +4,7 @@ from typing import Annotated
 import typer
 
 from birdcore.cli.common import PARTLY_DONE, ProjectArgument, TargetOption, progress_bar, say
+from birdcore.cli.scope import Day, Sites, scope_of
 from birdcore.project.project import Project
 from birdcore.workflows.exporting import ExportFormat, export
 
@@ -27,6 +28,9 @@ def exporting(
     sample: Annotated[
         Path | None, typer.Option(help="For kaggle: a sample submission whose ids to use.")
     ] = None,
+    site: Sites = None,
+    first_date: Day = None,
+    last_date: Day = None,
 ) -> None:
     """Export scores, labels and boxes. A person's label always overrides the model's verdict.
 
@@ -45,6 +49,7 @@ def exporting(
             target=target,
             with_model=with_model,
             sample=sample,
+            scope=scope_of(project, site, first_date, last_date),
             progress=progress,
         )
     for reason in exported.left_out:

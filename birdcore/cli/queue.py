@@ -1,22 +1,33 @@
+from dataclasses import replace
 from datetime import datetime
+from enum import StrEnum
 from typing import Annotated
 
 import typer
 
 from birdcore.cli.common import ProjectArgument, TargetOption, say
+from birdcore.cli.scope import Day, Sites, scope_of
 from birdcore.errors import BirdcoreError
 from birdcore.project.clips import ClipIndex
 from birdcore.project.label import Label
 from birdcore.project.project import Project
+from birdcore.project.targets import NO_OTHERS
 from birdcore.review import queues
 from birdcore.review.filters import ClipFilter
 from birdcore.review.orders import Order
 from birdcore.workflows.exporting import write_clips_csv
+from birdcore.workflows.species.thresholds import detections_queue
+from birdcore.workflows.species.validation import checklist_queue
 from birdcore.workflows.validation import validation_queue
 
-Day = Annotated[datetime | None, typer.Option(formats=["%Y-%m-%d"], help="At the site; included.")]
 Hour = Annotated[datetime | None, typer.Option(formats=["%H:%M"], help="Time of day at the site.")]
 Probability = Annotated[float | None, typer.Option(min=0, max=1)]
+
+
+class Sample(StrEnum):
+    CLIPS = "clips"
+    DETECTIONS = "detections"
+    CHECKLISTS = "checklists"
 
 
 def queue(
@@ -24,7 +35,11 @@ def queue(
     by: Annotated[Order, typer.Option(help="Which queue.")],
     limit: Annotated[int | None, typer.Option(min=1, help="List at most this many.")] = None,
     target: TargetOption = "bird",
-    site: Annotated[list[str] | None, typer.Option(help="A site's name; repeatable.")] = None,
+    sample: Annotated[
+        Sample,
+        typer.Option(help="For validation: of all clips, the target's detections, or all species."),
+    ] = Sample.CLIPS,
+    site: Sites = None,
     first_date: Day = None,
     last_date: Day = None,
     from_time: Hour = None,
@@ -44,12 +59,9 @@ def queue(
     """
     with Project.open(folder) as project:
         index = ClipIndex(project, target)
-        sites = {one.name: one.id for one in project.sites.all()}
         labels = {one.word(index.target) or "unlabelled": one for one in Label}
-        clip_filter = ClipFilter(
-            site_ids=_chosen(site, sites, "site"),
-            first_date=first_date.date() if first_date else None,
-            last_date=last_date.date() if last_date else None,
+        clip_filter = replace(
+            scope_of(project, site, first_date, last_date),
             from_time=from_time.time() if from_time else None,
             until_time=until_time.time() if until_time else None,
             labels=_chosen(label, labels, "label"),
@@ -59,11 +71,18 @@ def queue(
         )
         if by is not Order.VALIDATION:
             clip_ids = queues.queue(index, by, clip_filter, seed=seed)
-        elif clip_filter == ClipFilter():
-            clip_ids = validation_queue(project, index, limit)
-            index.refresh()
-        else:
+        elif clip_filter != ClipFilter():
             raise typer.BadParameter("a validation sample is fair only whole: drop the filters.")
+        elif sample is Sample.CLIPS:
+            clip_ids = validation_queue(project, index, limit)
+        else:
+            draw = detections_queue if sample is Sample.DETECTIONS else checklist_queue
+            clip_ids = draw(index)
+            if limit and limit > len(clip_ids):
+                clip_ids = draw(index, limit - len(clip_ids))
+            if sample is Sample.CHECKLISTS:
+                index = index.for_target(NO_OTHERS)
+        index.refresh()
         write_clips_csv(project, index, clip_ids[:limit], blind=True)
         say(f"Listed {len(clip_ids[:limit]):,} of the {len(clip_ids):,} clips in this queue.")
 

@@ -33,12 +33,15 @@ def restore(text: str) -> str:
     return _DEFUSED.sub(r"\1", text) if "'" in text else text
 
 
-def write_csv(stream: TextIO, header: Sequence[str], rows: Rows, *, delimiter: str = ",") -> None:
+def write_csv(
+    stream: TextIO, header: Sequence[str] | None, rows: Rows, *, delimiter: str = ","
+) -> None:
     """Write a table row by row. None and NaN become empty cells."""
     # The writer quotes only the line breaks that are in its terminator, so it is given both.
     lines = SimpleNamespace(write=lambda line: stream.write(line[:-2] + "\n"))
     writer = csv.writer(lines, delimiter=delimiter, lineterminator="\r\n")
-    writer.writerow(map(defuse, header))
+    if header is not None:
+        writer.writerow(map(defuse, header))
     writer.writerows(
         [defuse(cell) if isinstance(cell, str) else cell if cell == cell else None for cell in row]
         for row in rows

@@ -31,8 +31,10 @@ class ClipTable:
     has_sound: np.ndarray  # not where it had died, or its trigger never fired
     missing: np.ndarray
     removed: np.ndarray
+    outside: np.ndarray  # of the dates and sites that were asked for; these are `removed` too
     utc: np.ndarray  # of the clip's start, in seconds since 1970; NaN if unknown
     local: np.ndarray  # the same on the site's calendar and clock: see `zones`
+    _row_of_id: np.ndarray
 
     def __init__(self, project: Project) -> None:
         self.project = project
@@ -47,6 +49,18 @@ class ClipTable:
         """The first row and the number of clips of each recording; 0 clips if it is not here."""
         first_rows, counts = self._spans.take(recording_ids, axis=1, mode="clip")
         return first_rows, counts
+
+    def _leave_out(self, outside: np.ndarray) -> None:
+        self.outside, self.removed = self.outside | outside, self.removed | outside
+        self.effort = np.where(outside, np.float32(0), self.effort)
+        self.has_sound = self.has_sound & ~outside
+        self._dead = np.flatnonzero(self.effort == 0)
+        self._row_of_id = self._row_of_id.copy()
+        self._row_of_id[self.clip_id[outside]] = -1
+
+    @property
+    def sites_in_use(self) -> set[int]:
+        return set(np.flatnonzero(np.bincount(self.site_id[~self.removed])).tolist())
 
     def __len__(self) -> int:
         return len(self.clip_id)
@@ -113,7 +127,7 @@ class ClipTable:
             rows = self.rows_of_recording(recording_id)
             heard = np.maximum(np.minimum(self.end[rows], died) - self.start[rows], 0)
             self.effort[rows] = heard / self.rate[rows]
-        self.removed = np.zeros(len(self), bool)
+        self.removed, self.outside = np.zeros((2, len(self)), bool)
         for first, stop, removed in self.project.removals.stretches():
             self.removed[slice(*self.clip_id.searchsorted((first, stop)))] = removed
         self._row_of_id[self.clip_id[self.removed]] = -1

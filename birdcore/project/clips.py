@@ -46,6 +46,7 @@ class ClipIndex(ClipTable):
     label: np.ndarray  # `Label` codes; a bird species is absent where all others were ruled out
     accepted: np.ndarray  # the label is the model's verdict, agreed to in bulk
     in_validation: np.ndarray
+    scope = ""  # the sites and dates that it is limited to, in words
     _sound_id: int  # if its scores come from the species model, else 0
     _model: StoredModel | None
     _stored: tuple[np.ndarray, np.ndarray]
@@ -82,6 +83,16 @@ class ClipIndex(ClipTable):
         other = copy(self)
         with self.project.database.read():
             other._load_columns(self.project.targets.in_use(target).name)
+        return other
+
+    def only(self, kept: np.ndarray, description: str) -> Self:
+        """A copy for results, in which the other clips are as if removed. It is not refreshed."""
+        other = copy(self)
+        other._leave_out(~kept)
+        other.scope = description
+        other.probability = np.where(kept, self.probability, np.float32("nan"))
+        other.label = np.where(kept, self.label, np.int8(Label.NONE))
+        other.model_id, other.accepted = self.model_id * kept, self.accepted & kept
         return other
 
     def with_verdicts(self, verdicts: Iterable[Verdict]) -> Self:

@@ -139,11 +139,11 @@ class Labels:
         standing = _standing(packed)
         return standing.clip_ids >> 29, standing._replace(clip_ids=standing.clip_ids % 2**29)
 
-    def no_other_birds(self) -> np.ndarray:
+    def no_other_birds(self, among: np.ndarray | None = None) -> np.ndarray:
         """The clips in which a person has ruled out every bird species that is not labelled."""
         found = []
         for target, label in ((BIRD, Label.ABSENT), (NO_OTHERS, Label.PRESENT)):
-            clip_ids, labels, accepted = self.current(target)
+            clip_ids, labels, accepted = self.current(target, among)
             found.append(clip_ids[(labels == label) & ~accepted])
         return np.union1d(*found)
 

@@ -5,6 +5,8 @@ from contextlib import closing
 from pathlib import Path
 from typing import Self
 
+import numpy as np
+
 from birdcore.files import replacing
 from birdcore.project.annotations.actions import Actions
 from birdcore.project.annotations.boxes import Boxes
@@ -33,7 +35,7 @@ from birdcore.project.species.sounds import Sounds
 from birdcore.project.storage import backups, layout, migration, recovery
 from birdcore.project.storage.database import Database, connect
 from birdcore.project.storage.schema import MIGRATIONS
-from birdcore.project.targets import Targets
+from birdcore.project.targets import BIRD, Targets
 from birdcore.wording import counted
 
 RECOVERED = "The project had lost %s in a crash. All came back from its journal."
@@ -129,6 +131,14 @@ class Project:
 
     def clip(self, clip_id: int) -> Clip:
         return self.recordings.of_clip(clip_id).clip(clip_id)
+
+    def boxed_clips(self) -> dict[str, np.ndarray]:
+        """By target, other than `bird`: the ids of the clips with a box that has its name."""
+        found: dict[str, np.ndarray] = {}
+        for tag, clip_ids in self.boxes.clips_by_tag().items():
+            if (target := self.targets.find(tag)) and target.name != BIRD:
+                found[target.name] = np.union1d(found.get(target.name, clip_ids), clip_ids)
+        return found
 
     def revisions(self) -> dict[str, int]:
         """A number per table that rises whenever any thread or process changes it. Cheap."""

@@ -69,6 +69,11 @@ class Samples:
             rows = self._database.rows(sql, self._targets.get(target).id)
             return [self._draw(*row) for row in rows]
 
+    def targets(self) -> list[str]:
+        """Those that have a sample."""
+        sql = "SELECT name FROM targets WHERE id IN (SELECT target_id FROM draws)"
+        return [name for (name,) in self._database.rows(sql)]
+
     def clip_ids(self, target: str = BIRD) -> np.ndarray:
         """Every sampled clip, in the order drawn."""
         rows = self._database.rows(

@@ -7,6 +7,7 @@ from typing import Any
 from birdcore.project.errors import DamagedProject
 from birdcore.project.storage.database import Database
 
+BOOKMARK = "bookmark"  # the memo of the target, queue and clip last shown
 SYNTHETIC = "synthetic"  # marks the demo
 
 

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from birdcore.errors import BirdcoreError
+from birdcore.project.settings import Settings
 from birdcore.project.species.sounds import Sounds
 from birdcore.project.storage.conditions import REMOVED_TARGET
 from birdcore.project.storage.database import Database
@@ -11,6 +12,7 @@ BIRD = "bird"
 # A checklist is a label for this target: the clip has no bird species but those labelled.
 NO_OTHERS = "no other species"
 LONGEST_NAME = 80
+_SENSITIVE = "sensitive species"
 
 _SELECT = "SELECT id, name, threshold, model_id, common, is_bird FROM targets"
 _MOST_NAMES_LISTED = 12
@@ -90,6 +92,16 @@ class Targets:
     def stored(self, name: str) -> Target:
         """Like `get`, for one that something is about to be stored about."""
         return self.add(self.get(name).name)
+
+    def sensitive(self) -> set[str]:
+        """The species whose places are kept out of the report and of public records."""
+        return set(Settings(self._database).get(_SENSITIVE, []))
+
+    def set_sensitive(self, name: str, sensitive: bool = True) -> None:
+        key = self.get(name).name
+        with self._database.write():
+            names = self.sensitive() | {key} if sensitive else self.sensitive() - {key}
+            Settings(self._database).set(_SENSITIVE, sorted(names))
 
     def set_threshold(self, name: str, threshold: float) -> None:
         if not 0 <= threshold <= 1:

@@ -16,7 +16,9 @@ def card_lines(stored: StoredModel) -> list[tuple[str, str]]:
         "Data": card.data,
         "Accuracy": "\n".join(_named(*pair) for pair in card.metrics.items()),
         "Known failures": "\n".join(card.known_failures),
-        "Settings": ", ".join(_named(*pair) for pair in card.settings.items()),
+        "Settings": ", ".join(
+            _named(*pair) for pair in card.settings.items() if pair[1] is not None
+        ),
         "Random seed": str(card.seed),
         "Credits": "\n".join(card.credits),
         "Licence": card.licence,

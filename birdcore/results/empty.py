@@ -20,3 +20,6 @@ def incomplete(unscored: int) -> str:
     """A sentence to add to a result that leaves these clips out, or nothing."""
     clips = f"{unscored:,} of the project's clips"
     return f" Incomplete: {clips} are not scored by the model in use." if unscored else ""
+
+
+UNVALIDATED = "Not validated: how many of its unchecked detections are right is not known."

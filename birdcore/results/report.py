@@ -2,9 +2,10 @@
 
 from base64 import b64encode
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date
+from typing import NamedTuple
 
 import numpy as np
 
@@ -14,10 +15,14 @@ from birdcore.project.recording import Equipment
 from birdcore.project.sites import Site
 from birdcore.project.storage.columns import storable
 from birdcore.results.charts.canvas import Chart
+from birdcore.results.community.sightings import DAGGER, Community, Mark, Species
+from birdcore.results.interval import Interval
+from birdcore.results.validation.estimator import Check
 from birdcore.results.validation.summary import Estimates
 from birdcore.wording import counted, duration
 
 MOST_PROBLEMS_SHOWN = 100
+_FOR_DEVELOPERS = ("Settings", "Random seed", "Network", "Accuracy", "Started from", "Note")
 
 
 @dataclass(frozen=True)
@@ -40,12 +45,14 @@ class Report:
     version: str
     made: date
     synthetic: bool
+    is_sensitive: bool  # its target is, so that it names no place
     effort: Sequence[SiteEffort]
     equipment: Equipment
     unscored: int
     clip_seconds: tuple[np.ndarray, np.ndarray]  # each length, and how many clips have it
     accepted: int  # labels that are the model's verdicts, agreed to in bulk
     card: Sequence[tuple[str, str]]  # empty if the target has no model
+    species_card: Sequence[tuple[str, str]]
     estimates: Estimates
     problems: Sequence[Problem]
     removed_recordings: int
@@ -56,33 +63,98 @@ class Report:
         return sum(row.hours for row in self.effort)
 
 
-Drawn = Sequence[tuple[Chart, bytes]]  # each chart with its SVG
+class Section(NamedTuple):
+    charts: Sequence[tuple[Chart, bytes]]  # each with its SVG
+    not_drawn: Sequence[str]
 
 
-def report_html(report: Report, estimates: Drawn, activity: Drawn, not_drawn: Sequence[str]) -> str:
-    from jinja2 import Environment, StrictUndefined
+class Example(NamedTuple):
+    jpeg: bytes
+    mp3: bytes
+    seconds: float
+    top_hz: float
+    place: str
 
-    def figures(drawn: Drawn) -> list[dict[str, str]]:
-        return [
-            {"title": chart.title, "caption": chart.caption, "svg": b64encode(svg).decode()}
-            for chart, svg in drawn
-        ]
 
-    jinja = Environment(autoescape=True, undefined=StrictUndefined, trim_blocks=True)
-    jinja.filters.update(duration=duration, number="{:,}".format, percent="{:.1%}".format)
-    template = jinja.from_string(resource("report", "report.html").read_text(encoding="utf-8"))
-    return storable(
-        template.render(
-            report=report,
-            estimates=report.estimates,
-            methods=methods(report),
-            estimate_figures=figures(estimates),
-            activity_figures=figures(activity),
-            not_drawn=not_drawn,
-            problem_counts=Counter(problem.kind for problem in report.problems),
-            most_problems=MOST_PROBLEMS_SHOWN,
-        )
+class SpeciesLine(NamedTuple):
+    species: Species
+    check: Check
+    presence: Interval | None
+    recall: Interval | None
+    confirmed: int  # clips
+    by_model: int
+    imported: int
+    sites: int | None  # None if that is withheld
+    days: int
+    dates: Sequence[date]  # the first and last
+    example: Example | None
+
+
+class SpeciesReport(NamedTuple):
+    lines: Sequence[SpeciesLine]
+    placed: Community  # without the sensitive
+    caveats: Sequence[str]
+    unexpected: int  # sounds that are left out
+    withheld: int  # sensitive species that are
+    checklists: int
+
+
+def report_html(
+    report: Report, species: SpeciesReport | None, sections: Mapping[str, Section]
+) -> str:
+    from jinja2 import Environment, FileSystemLoader, StrictUndefined
+
+    jinja = Environment(
+        loader=FileSystemLoader(resource("report")),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
     )
+    jinja.filters.update(
+        duration=duration,
+        number="{:,}".format,
+        percent="{:.1%}".format,
+        base64=lambda content: b64encode(content).decode(),
+        day=lambda day: f"{day.day} {day:%b %Y}",
+    )
+    page = jinja.get_template("report.html").render(
+        report=report,
+        estimates=report.estimates,
+        species=species,
+        sections=sections,
+        marks=list(Mark),
+        dagger=DAGGER,
+        card=[line for line in report.card if line[0] not in _FOR_DEVELOPERS],
+        methods=" ".join([methods(report), *_species(report, species)]),
+        problem_counts=Counter(problem.kind for problem in report.problems),
+        most_problems=MOST_PROBLEMS_SHOWN,
+    )
+    return storable(page)
+
+
+def _species(report: Report, species: SpeciesReport | None) -> list[str]:
+    if species is None:
+        return []
+    lines, card, sentences = species.lines, dict(report.species_card), []
+    if card and card != dict(report.card):
+        sentences.append(f"Species were named by {card['Name']}. {card['Scores']}")
+    if any(line.imported for line in lines):
+        sentences.append("Some detections were imported from another program.")
+    confirmed = sum(line.confirmed > 0 for line in lines)
+    sentences.append(
+        f"A person confirmed {confirmed} of the {len(lines)} species in at least one clip."
+    )
+    if checks := [line.check.verdicts for line in lines if line.species.validated]:
+        sentences.append(
+            f"For {len(checks)} species, precision at the threshold was estimated from a blind "
+            f"random sample stratified by score ({counted(sum(checks), 'verdict')} in all)."
+        )
+    if species.checklists:
+        sentences.append(
+            "Each species' presence and recall were estimated from a random sample of "
+            f"{counted(species.checklists, 'clip')} in which every bird was named."
+        )
+    return sentences
 
 
 def methods(report: Report) -> str:
@@ -164,8 +236,13 @@ def _detection(report: Report) -> list[str]:
 
 
 def _validation(estimates: Estimates) -> list[str]:
+    if estimates.presence is None and (precision := estimates.precision_and_recall[0]):
+        return [f"In a blind sample of detections, precision was {precision.as_percent()}."]
     if estimates.presence is None:
-        return ["No validation sample was reviewed, so presence and accuracy were not estimated."]
+        return [
+            f"No validation sample was reviewed for {estimates.sound}, so its presence "
+            "and the model's accuracy were not estimated."
+        ]
     sentences = [
         f"We drew a random sample of {counted(estimates.sampled, 'clip')}, stratified by score "
         f"and site, and used the labels of {estimates.answered:,}, weighted by the inverse of "

@@ -1,6 +1,6 @@
 """Narrowing a queue to some of a project's clips."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from datetime import date, time
 
@@ -8,6 +8,7 @@ import numpy as np
 
 from birdcore.project.clips import ClipIndex
 from birdcore.project.label import Label
+from birdcore.project.sites import Site
 from birdcore.project.zones import DAY
 from birdcore.review.search import clips_tagged
 
@@ -48,6 +49,24 @@ class ClipFilter:
         if self.tag.strip():
             keep &= np.isin(index.clip_id, clips_tagged(index.project, self.tag))
         return keep
+
+
+def within(index: ClipIndex, scope: ClipFilter | None) -> ClipIndex:
+    """The index for results about some sites and dates only."""
+    if scope is None or scope == ClipFilter():
+        return index
+    return index.only(scope.mask(index), describe(scope, index.project.sites.all()))
+
+
+def describe(scope: ClipFilter, sites: Iterable[Site]) -> str:
+    """Such as "Fen and Moor, from 1 May 2024"."""
+    names = [site.name for site in sites if site.id in (scope.site_ids or ())]
+    where = (
+        " and ".join(names) if len(names) <= 3 else f"{names[0]} and {len(names) - 1} more sites"
+    )
+    limits = (("from", scope.first_date), ("to", scope.last_date))
+    when = " ".join(f"{word} {day.day} {day:%b %Y}" for word, day in limits if day)
+    return ", ".join(filter(None, (where or "All sites", when)))
 
 
 def _midnight(day: date) -> int:

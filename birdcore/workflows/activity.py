@@ -7,8 +7,12 @@ import numpy as np
 from birdcore.project.clips import ClipIndex
 from birdcore.project.label import Label
 from birdcore.project.project import Project
+from birdcore.project.targets import BIRD
 from birdcore.project.zones import DAY
 from birdcore.results.activity.tallies import Activity
+from birdcore.results.community.sightings import distinct
+from birdcore.results.empty import UNVALIDATED
+from birdcore.workflows.species.thresholds import is_unvalidated
 
 
 def activity_of(project: Project, index: ClipIndex) -> Activity:
@@ -26,7 +30,7 @@ def history_of(
     With `confirmed_only`, only what a person judged is effort or a detection, and a detection that
     nobody has checked is doubtful.
     """
-    everyone, judged = _verdicts(project, index), index.judged
+    everyone, judged = _verdicts(project, index), _with_boxes(index, index.judged)
     verdict = (judged if confirmed_only else everyone).copy()
     doubtful = confirmed_only & (everyone != verdict) & (everyone == Label.PRESENT)
     doubtful |= confirmed_only & (judged == Label.UNSURE)
@@ -47,14 +51,23 @@ def history_of(
 
 
 def _verdicts(project: Project, index: ClipIndex) -> np.ndarray:
-    return index.verdicts(project.targets.get(index.target).threshold)
+    return _with_boxes(index, index.verdicts(project.targets.get(index.target).threshold))
+
+
+def _with_boxes(index: ClipIndex, labels: np.ndarray) -> np.ndarray:
+    """A box with the target's name is a person's yes, in a clip that has no label."""
+    if index.target == BIRD or (boxed := index.project.boxed_clips().get(index.target)) is None:
+        return labels
+    rows, labels = index.rows(boxed[index.contains(boxed)]), labels.copy()
+    labels[rows[index.label[rows] == Label.NONE]] = Label.PRESENT
+    return labels
 
 
 def _activity(
     project: Project, index: ClipIndex, chosen: np.ndarray, verdict: np.ndarray
 ) -> Activity:
     rows = np.flatnonzero(chosen)
-    in_use = set(np.flatnonzero(np.bincount(index.site_id)).tolist())
+    in_use = index.sites_in_use
     return Activity(
         index.clip_id[rows],
         index.site_id[rows],
@@ -64,4 +77,12 @@ def _activity(
         verdict[rows] == Label.PRESENT,
         {site.id: site for site in project.sites.located() if site.id in in_use},
         unscored=int(np.count_nonzero((verdict == Label.NONE) & index.has_sound)),
+        remark=f" {index.scope}." * bool(index.scope) + f" {UNVALIDATED}" * is_unvalidated(index),
     )
+
+
+def recorded_days(index: ClipIndex) -> np.ndarray:
+    """On the sites' calendars, counted from 1970."""
+    return distinct(
+        np.floor(index.local[~np.isnan(index.local) & ~index.removed] / DAY).astype(int)
+    )[0]

@@ -9,15 +9,19 @@ from pathlib import Path
 import numpy as np
 import soundfile
 
+from birdcore.detection.model import shipped_model
 from birdcore.files import replacing
 from birdcore.progress import Progress
 from birdcore.project.project import Project
-from birdcore.project.settings import SYNTHETIC
+from birdcore.project.settings import BOOKMARK, SYNTHETIC
+from birdcore.project.targets import BIRD
+from birdcore.review.listing import Listing
 from birdcore.training.scenes.birds import bird_call
 from birdcore.training.scenes.others import other_sound
 from birdcore.workflows.places import explaining_write_errors
 from birdcore.workflows.scan.folders import scan
 from birdcore.workflows.scan.opening import projects_folder
+from birdcore.workflows.score import score_paths
 
 NAME = "Demo (synthetic sounds)"
 RATE = 16_000
@@ -63,8 +67,18 @@ def create_demo(progress: Progress | None = None, *, folder: Path | None = None)
                 project.sites.update(
                     replace(site, latitude=made_up.latitude, longitude=made_up.longitude, zone=ZONE)
                 )
-        scan(project, [sounds], progress=progress)
+        if scan(project, [sounds], progress=progress).added:
+            _open_on_a_bird(project)
         return project.folder
+
+
+def _open_on_a_bird(project: Project) -> None:
+    """The likeliest clip of a dawn, of which nothing is stored but the place."""
+    name = f"{_SITES[-1].name}/synthetic_{FIRST_DAY:%Y%m%d}_050000.flac"
+    dawn = next(one for one in project.recordings.all() if one.relative_path == name)
+    [scored] = score_paths([dawn.path], shipped_model(), 1)
+    clip_id = dawn.clip_ids[int(scored.probabilities.argmax())]
+    project.memos.set(BOOKMARK, {"target": BIRD, "listing": Listing().to_json(), "clip": clip_id})
 
 
 def _record(folder: Path, progress: Progress) -> None:

@@ -58,7 +58,7 @@ def enlarge_sample(
         ids, sites, scores = (column[open_to_draw] for column in columns)
         after = enlarged(before, ids, sites, scores, more, rng)
         if drawn := len(after.clip_ids) - len(before.clip_ids):
-            store_draw(project, index.target, before, after, seed)
+            store_draw(project, index.target, before, after, seed=seed)
     return drawn
 
 

@@ -18,9 +18,12 @@ from PySide6.QtWidgets import (
 from birdcore.project.label import Label
 from birdcore.wording import counted
 from birdcore.workflows.exporting import Exported, ExportFormat, export
+from birdcore.workflows.exporting.run import WHOLE_PROJECT
 from birdgui.dialogs.working import WorkingDialog
 from birdgui.session.session import Session
+from birdgui.widgets import live_page
 from birdgui.widgets.messages import plain_label, tell
+from birdgui.widgets.scope import ScopeButton
 
 MOST_REASONS_SHOWN = 8
 
@@ -35,6 +38,16 @@ CHOICES = {
     ExportFormat.CSV: Choice(
         "&Spreadsheet", "One row per clip: site, time, probability and label.", "clips.csv"
     ),
+    ExportFormat.DETECTIONS: Choice(
+        "De&tections", "One row per clip and species, saying whose it is.", "detections.csv"
+    ),
+    ExportFormat.OCCUPANCY: Choice(
+        "O&ccupancy", "Every species by site and day, for unmarked and spOccupancy."
+    ),
+    ExportFormat.DARWIN_CORE: Choice(
+        "Darwi&n Core", "Confirmed records, for GBIF and record centres.", "occurrences.csv"
+    ),
+    ExportFormat.EBIRD: Choice("&eBird", "Confirmed birds, in its record format.", "ebird.csv"),
     ExportFormat.RAVEN: Choice("&Raven", "Boxes and clips, as a selection table per recording."),
     ExportFormat.AUDACITY: Choice("&Audacity", "Boxes and clips, as a label file per recording."),
     ExportFormat.WAV: Choice("&WAV clips", "Each clip as a sound file of its own."),
@@ -64,7 +77,7 @@ class ExportDialog(WorkingDialog):
         self.formats: dict[ExportFormat, QRadioButton] = {}
         grid = QGridLayout()
         grid.setHorizontalSpacing(20)
-        grid.setVerticalSpacing(10)
+        grid.setVerticalSpacing(6)
         grid.setColumnStretch(1, 1)
         for row, (format, choice) in enumerate(CHOICES.items()):
             self.formats[format] = button = QRadioButton(choice.title)
@@ -73,6 +86,8 @@ class ExportDialog(WorkingDialog):
             grid.addWidget(button, row, 0)
             grid.addWidget(plain_label(choice.description, "muted"), row, 1)
 
+        self.scope = ScopeButton(session, "Sites and dates")
+        self.scope.show_scope(session.scope)
         self.clips = QComboBox()
         self.clips.setAccessibleName("Which clips")
         self.with_model = QCheckBox("Add the &model's verdicts where nobody has labelled")
@@ -86,7 +101,8 @@ class ExportDialog(WorkingDialog):
         )
         self._note = plain_label(note, "muted", wrap=True)
 
-        self.body.addWidget(plain_label(f"Export for “{session.target_title}”", "heading"))
+        heading = plain_label(f"Export for “{session.target_title}”", "heading")
+        self.body.addLayout(live_page.row(heading, None, self.scope))
         self.body.addLayout(grid)
         self.body.addSpacing(8)
         for option in (self.clips, self.as_one_table, self.with_model, self.follow_sample):
@@ -116,12 +132,14 @@ class ExportDialog(WorkingDialog):
                 clip_ids=self._chosen_clips[self.clips.currentIndex()],
                 with_model=self.with_model.isChecked(),
                 sample=Path(sample) if sample else None,
+                scope=None if self.format in WHOLE_PROJECT else self.scope.scope,
             )
             self.finish_with(lambda progress: work(progress=progress), partial(self._tell, output))
 
     def _show_options(self) -> None:
         format, session = self.format, self.session
         tracks = format in (ExportFormat.RAVEN, ExportFormat.AUDACITY)
+        self.scope.setEnabled(format not in WHOLE_PROJECT)
         self.with_model.setChecked(tracks)
         self.with_model.setVisible(tracks or format is ExportFormat.DCASE)
         self.as_one_table.setVisible(format is ExportFormat.RAVEN)

@@ -8,10 +8,11 @@ from PySide6.QtCore import QObject, QTimer, Signal
 
 from birdcore.project.label import Label
 from birdcore.project.recording import Clip
+from birdcore.project.settings import BOOKMARK
 from birdcore.review.listing import Listing
 from birdcore.review.orders import Order
 from birdgui.session.jobs import Jobs
-from birdgui.session.watcher import BOOKMARK, Opened
+from birdgui.session.watcher import Opened
 
 BOOKMARK_AFTER_MS = 700
 

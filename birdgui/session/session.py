@@ -19,6 +19,7 @@ from birdcore.project.label import Label, Verdict
 from birdcore.project.labels import IMPLIED_QUEUE
 from birdcore.project.recording import Clip
 from birdcore.project.targets import BIRD
+from birdcore.review.filters import ClipFilter
 from birdcore.review.listing import Listing
 from birdcore.review.orders import QUEUE_TITLES, Order
 from birdcore.review.species import with_consequences
@@ -48,6 +49,7 @@ class Session(QObject):
     queue_changed = Signal()
     clip_changed = Signal()
     blind_changed = Signal()
+    scope_changed = Signal()
     page_wanted = Signal(object)  # a Page
     said = Signal(str)
     closing = Signal()
@@ -58,6 +60,8 @@ class Session(QObject):
         self.summary = opened.summary
         self.preferences = preferences
         self.blind = False  # scores and other people's verdicts are hidden
+        self.scope = ClipFilter()  # the sites and dates that results are about
+        self.compared: tuple[ClipFilter, ClipFilter] | None = None  # for the report too
         self.jobs = Jobs(self)
         self.player = Player(self.jobs, preferences, self)
         self.scoring = Scoring(self.project, opened.index.target, self.jobs, self)
@@ -205,7 +209,8 @@ class Session(QObject):
     def review_queue(self, name: str) -> None:
         self.cursor.show(Listing(Order(name)), then=partial(self.show_page, Page.REVIEW))
 
-    def review(self, clip_ids: Iterable[int], title: str) -> None:
+    def review(self, clip_ids: Iterable[int], title: str, target: str = "") -> None:
+        self.set_target(target or self.target)
         self.cursor.show(
             _given(clip_ids, title, "selection"), then=partial(self.show_page, Page.REVIEW)
         )
@@ -249,6 +254,19 @@ class Session(QObject):
         summary = replace(self.summary, targets=targets, model=model)
         self._take_in(News(EVERYTHING, index, summary, None))
         self.reload()
+
+    def set_scope(self, scope: ClipFilter) -> None:
+        if scope != self.scope:
+            self.scope = scope
+            self.scope_changed.emit()
+
+    def review_blind(self, target: str, clip_ids: np.ndarray, title: str) -> None:
+        """Part of a validation sample, in its own order."""
+        self.set_target(target)
+        self.reload()
+        self.cursor.show(
+            _given(clip_ids, title, Order.VALIDATION), then=partial(self.show_page, Page.REVIEW)
+        )
 
     def set_threshold(self, threshold: float) -> None:
         store = partial(self.project.targets.set_threshold, self.target, threshold)

@@ -10,6 +10,7 @@ from PySide6.QtCore import QObject, QTimer, Signal
 from birdcore.project.clips import ClipIndex, IndexChanges
 from birdcore.project.models import StoredModel
 from birdcore.project.project import Project
+from birdcore.project.settings import BOOKMARK
 from birdcore.project.sites import Site
 from birdcore.project.targets import BIRD
 from birdcore.review.agreement import own_labels
@@ -18,7 +19,6 @@ from birdcore.species.model import About
 from birdcore.workflows.importing.detections import name_suggestions
 from birdgui.session.jobs import Jobs
 
-BOOKMARK = "bookmark"
 LOOK_EVERY_MS = 400
 # While a scan keeps adding clips, loading them afresh may take one part of the time in this many.
 RELOAD_SHARE = 8

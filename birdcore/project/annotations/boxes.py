@@ -5,10 +5,12 @@ import time
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, replace
 
+import numpy as np
+
 from birdcore.errors import BirdcoreError
 from birdcore.project.annotations.actions import Actions
-from birdcore.project.storage.columns import storable
-from birdcore.project.storage.conditions import IN_FORCE
+from birdcore.project.storage.columns import numbers, storable
+from birdcore.project.storage.conditions import CLIP_OF_REGION, IN_FORCE
 from birdcore.project.storage.database import Database
 
 _MOST_ASKED_APART = 2000
@@ -54,6 +56,15 @@ class Boxes:
         if len(recording_ids) <= _MOST_ASKED_APART:
             return [box for one in sorted(recording_ids) for box in self.all(one)]
         return [box for box in self.all() if box.recording_id in recording_ids]
+
+    def clips_by_tag(self) -> dict[str, np.ndarray]:
+        """The ids of the clips that hold the middles of the boxes with each name."""
+        rows = self._database.rows(
+            f"SELECT tag, group_concat({CLIP_OF_REGION}) FROM (SELECT *, max(id) FROM boxes "
+            f"WHERE {IN_FORCE} GROUP BY box_id) CROSS JOIN recordings "
+            "ON recordings.id = recording_id WHERE NOT deleted AND tag != '' GROUP BY tag"
+        )
+        return {tag: numbers(clip_ids) for tag, clip_ids in rows}
 
     def add(self, boxes: Iterable[Box]) -> list[Box]:
         """Returns them with their ids."""

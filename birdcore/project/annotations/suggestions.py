@@ -6,17 +6,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from birdcore.audio.clips import CLIP_SECONDS
 from birdcore.project.annotations.actions import Actions
 from birdcore.project.settings import Memos
 from birdcore.project.species.sounds import Sounds
 from birdcore.project.storage.columns import ID_LIST, numbers
-from birdcore.project.storage.conditions import IN_FORCE
+from birdcore.project.storage.conditions import CLIP_OF_REGION, IN_FORCE
 from birdcore.project.storage.database import Database
 from birdcore.species.names import Sound
 
 _COLUMNS = ("recording_id", "start", "stop", "low_hz", "high_hz", "text", "confidence", "source")
-_CLIP = f"first_clip + min(clip_count - 1, CAST((start + stop) / {2.0 * CLIP_SECONDS} AS INTEGER))"
 _ROWS_A_READ = 200_000
 _NAMED_UP_TO = "suggestions named up to"
 
@@ -55,7 +53,7 @@ class Suggestions:
         if not (wanted := list(filter(matches, (*texts, *self.unnamed_texts())))):
             return np.zeros(0, np.int64)
         sql = (
-            f"SELECT group_concat({_CLIP}) FROM suggestions CROSS JOIN recordings "
+            f"SELECT group_concat({CLIP_OF_REGION}) FROM suggestions CROSS JOIN recordings "
             f"ON recordings.id = recording_id WHERE text IN {ID_LIST} AND {IN_FORCE}"
         )
         return numbers(self._database.value(sql, json.dumps(wanted)))
@@ -92,7 +90,7 @@ class Suggestions:
         """Clip id, sound id and score, of those that have a species and a score from 0 to 1."""
         last, found = self.state()[0], [np.zeros(0, np.int64)]
         sql = (
-            f"SELECT group_concat((({_CLIP}) << 32) "
+            f"SELECT group_concat((({CLIP_OF_REGION}) << 32) "
             "+ (sound_id << 16) + CAST(confidence * 10000 + 0.5 AS INTEGER)) "
             "FROM suggestions CROSS JOIN suggested_sounds USING (text) "
             "CROSS JOIN recordings ON recordings.id = recording_id "

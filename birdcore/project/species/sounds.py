@@ -52,6 +52,7 @@ class Sounds:
     def __init__(self, database: Database) -> None:
         self._database, self._settings = database, Settings(database)
         self._known = 0, Known({}, {})
+        self._foreign: tuple[Known | None, dict[str, str]] = None, {}  # keys by folded name
         self._ranges: dict[str, Ranges] = {}
 
     def about(self) -> About | None:
@@ -118,12 +119,13 @@ class Sounds:
         known, plain = self.known(), folded(text)
         if found := known.by_spelling.get(plain) or checklist().find(text):
             return found
-        model = self.model() if plain else None
-        for language in model.languages() if model else ():
-            for key, common in self.common_names(language).items():
-                if folded(common) == plain:
-                    return known.by_id[known.ids[key.casefold()]]
-        return None
+        if self._foreign[0] is not known and plain:
+            keys: dict[str, str] = {}
+            for language in reversed(model.languages()) if (model := self.model()) else ():
+                keys |= {folded(common): key for key, common in self.common_names(language).items()}
+            self._foreign = known if keys else None, keys
+        key = self._foreign[1].get(plain)
+        return known.by_id[known.ids[key.casefold()]] if key else None
 
     def common_names(self, language: str = "") -> dict[str, str]:
         """By key; in English where the model has no name in that language."""

@@ -1,5 +1,7 @@
 """Which rows count, as conditions for SQL."""
 
+from birdcore.audio.clips import CLIP_SECONDS
+
 _UNDONE = "(SELECT id FROM actions WHERE state IN ('undone', 'abandoned'))"
 IN_FORCE = f"action_id NOT IN {_UNDONE}"
 
@@ -17,3 +19,9 @@ REMOVED = _removed("recording", f"added_by IN {_UNDONE}")
 ADDING_UNDONE = f"added_by IN {_UNDONE} AND {REMOVED}"
 COUNTED = f"state IN ('ok', 'missing') AND NOT {REMOVED}"
 READABLE = f"state = 'ok' AND NOT {REMOVED}"
+
+
+# The one that holds the middle of a box or a suggestion.
+CLIP_OF_REGION = (
+    f"first_clip + min(clip_count - 1, CAST((start + stop) / {2.0 * CLIP_SECONDS} AS INTEGER))"
+)

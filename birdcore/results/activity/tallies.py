@@ -13,8 +13,15 @@ from birdcore.results.activity import sun
 from birdcore.results.activity.sun import HOUR, HOURS_BEFORE_SUNRISE
 
 LONGEST_GAP_SHOWN = 30  # days; a recorder that reset to 1970 must not stretch the axis
+THIN_SHARE = 0.25
 BREAK_DAYS = 2  # how many empty days stand for a longer gap
 SAME_SUN_DEGREES = 1.0  # sites this close together share one sunrise line
+
+
+def thin_cells(hours: np.ndarray) -> np.ndarray:
+    recorded = hours[hours > 0]
+    # The upper quartile, as a survey may have more stray minutes than scheduled hours.
+    return (hours > 0) & (hours < THIN_SHARE * np.percentile(recorded if len(recorded) else 0, 75))
 
 
 @dataclass(frozen=True)
@@ -25,6 +32,11 @@ class Tally:
     detections: np.ndarray  # clips
     hours: np.ndarray
     detected_hours: np.ndarray  # the length of those clips
+
+    @cached_property
+    def thin(self) -> np.ndarray:
+        """The cells that rest on far less audio than is usual here."""
+        return thin_cells(self.hours)
 
     @cached_property
     def rate(self) -> np.ndarray:
@@ -49,6 +61,7 @@ class Activity:
     detected: np.ndarray
     sites: dict[int, Site]  # in the order in which to show them
     unscored: int = 0  # clips of the whole project that the model in use has not reached
+    remark: str = ""  # for the end of every caption
 
     def at_site(self, site_id: int) -> "Activity":
         columns = ("clip_ids", "site_ids", "utc", "local", "seconds", "detected")

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -17,6 +17,8 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 RATE = "Detections per recorded hour"
+THIN = "Little audio"
+EFFORT_DEPTH = 0.16  # of the strip under a chart's bars, against their height
 NIGHT = "#1b242c"
 COUNTS = ("recorded_hours", "detections", "detections_per_hour", "detected_hours")
 UNIT = " A detection is 10 s with the sound: a clip of another length counts in proportion."
@@ -45,6 +47,10 @@ def heat_map(activity: Activity) -> Chart:
             extent=(0, len(days), 0, 24),
         )
         axes.figure.colorbar(image, label=RATE, pad=0.015, aspect=30).outline.set_visible(False)
+        if tally.thin.any():
+            x, y = np.nonzero(tally.thin)
+            dots: dict[str, Any] = {"markersize": 3.5, "color": NIGHT, "markerfacecolor": "white"}
+            axes.plot(x + 0.5, y + 0.5, "o", label=THIN, markeredgewidth=0.6, **dots)
         _draw_sun(axes, rise, "Sunrise", "#ffb347")
         _draw_sun(axes, fall, "Sunset", "#ffffff")
         drawing.day_axis(axes, days)
@@ -151,11 +157,29 @@ def _bars(
             drawing.columns(axes, recorded, 1, backdrop, color=ink.paper, linewidth=0.3, zorder=-1)
         gap = 0.1 if len(cells) < 100 else 0
         heights = tally.rate[recorded]
-        drawing.columns(axes, recorded + gap, 1 - 2 * gap, heights, color=ink.first, linewidth=0)
+        thin = tally.thin[recorded]
+        left, width = recorded + gap, 1 - 2 * gap
+        drawing.columns(axes, left[~thin], width, heights[~thin], color=ink.first, linewidth=0)
+        if thin.any():
+            hollow: dict[str, Any] = {
+                "facecolor": ink.paper,
+                "edgecolor": ink.first,
+                "linestyle": "--",
+            }
+            drawing.columns(axes, left[thin], width, heights[thin], label=THIN, **hollow)
+        most = tally.hours.max()
+        below = -EFFORT_DEPTH * top * tally.hours[recorded] / most
+        axes.axhspan(-EFFORT_DEPTH * top * 1.1, 0, color=ink.paper, zorder=-1)
+        effort: dict[str, Any] = {"color": ink.muted, "alpha": 0.45, "linewidth": 0}
+        label = f"Audio recorded, up to {duration(most)}"
+        drawing.columns(axes, left, width, below, label=label, **effort)
+        axes.axhline(0, color=ink.muted, linewidth=0.6)
         if len(zeros := recorded[heights == 0] + 0.5):
             [marks] = axes.plot(zeros, 0 * zeros, "o", label="Recorded, none detected")
             marks.set(markersize=4, color=ink.first, clip_on=False)
         axes.set(xlim=(0, len(cells)), ylim=(0, top), ylabel=RATE)
+        axes.set_yticks([tick for tick in axes.get_yticks() if tick <= top])
+        axes.set_ylim(-EFFORT_DEPTH * top * 1.1, top)
         axes.grid(axis="y")
         x_axis(axes)
         drawing.legend_above(axes)
@@ -197,7 +221,7 @@ def _contents(
 def _left_out(activity: Activity, tally: Tally, reason: str) -> str:
     seconds = activity.seconds[tally.cell < 0].sum(dtype=float)
     remark = f" Left out: {duration(seconds / HOUR)} with {reason}." if seconds else ""
-    return UNIT + remark + incomplete(activity.unscored)
+    return UNIT + remark + incomplete(activity.unscored) + activity.remark
 
 
 def _breaks(days: np.ndarray) -> str:

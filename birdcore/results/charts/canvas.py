@@ -46,6 +46,7 @@ class Spot:
     name: str
     detail: str
     clip_ids: Callable[[], np.ndarray] | None  # None where nothing was recorded
+    target: str = ""  # the species that it is about, in a chart of several
 
 
 @dataclass(frozen=True)
@@ -57,6 +58,7 @@ class Chart:
     header: Sequence[str]
     rows: Callable[[], Iterator[Sequence[object]]]
     spot_at: Callable[[float, float], Spot] | None = None
+    inches: tuple[float, float] = PAPER_INCHES  # on paper
 
     def about(self, site: str) -> "Chart":
         """The same chart, saying that it shows one site only."""
@@ -98,7 +100,7 @@ def picture(
 def figure_files(chart: Chart, formats: Sequence[str] = FIGURE_FORMATS) -> dict[str, bytes]:
     """The chart at the width of a journal page, in each format."""
     files = {}
-    with _drawn(chart, PAPER_INCHES, PRINT) as figure:
+    with _drawn(chart, chart.inches, PRINT) as figure:
         for extension in formats:
             content = io.BytesIO()
             figure.savefig(content, format=extension, dpi=300)

@@ -32,12 +32,14 @@ def hatch_background(axes: "Axes", ink: Ink) -> Any:
     return axes.add_artist(pattern)
 
 
-def columns(axes: "Axes", left: np.ndarray, width: float, top: np.ndarray, **style: Any) -> None:
+def columns(
+    axes: "Axes", left: np.ndarray, width: float, height: np.ndarray, floor: float = 0, **style: Any
+) -> None:
     """Bars as one artist: a season of `Axes.bar` patches takes a second to draw."""
     from matplotlib.collections import PolyCollection
 
     x = left[:, None] + np.array([0, 0, width, width])
-    y = top[:, None] * np.array([0, 1, 1, 0])
+    y = floor + height[:, None] * np.array([0, 1, 1, 0])
     axes.add_collection(PolyCollection(list(np.dstack([x, y])), **style), autolim=False)
 
 

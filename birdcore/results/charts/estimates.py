@@ -51,6 +51,7 @@ def threshold_curves(estimates: Estimates, *, marked: bool = True) -> Chart:
     )
     limits = [f"{name}{end}" for name in ("precision", "recall") for end in ("", "_low", "_high")]
     header = ("threshold", "clips_detected", *limits)
+    caption += f" {estimates.scope}." * bool(estimates.scope)
     return Chart("precision-and-recall", "Precision and recall", caption, draw, header, rows)
 
 

@@ -7,6 +7,7 @@ threshold, the number of clips in each stratum is known too, which narrows the i
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
@@ -31,12 +32,22 @@ class Accuracy:
     def at(self, threshold: float) -> tuple[Interval | None, Interval | None]:
         """Precision and recall at the nearest of the thresholds."""
         row = np.abs(self.thresholds - threshold).argmin()
-        return _interval(self.precision[row]), _interval(self.recall[row])
+        return interval_of(self.precision[row]), interval_of(self.recall[row])
 
     def threshold_for(self, precision: float) -> float | None:
         """The lowest threshold, and so the best recall, with this estimated precision or more."""
-        enough = (self.precision[:, 0] >= precision) & (self.answered_above >= LEAST_FOR_PRECISION)
+        needed = np.minimum(self.detected, LEAST_FOR_PRECISION)
+        enough = (self.precision[:, 0] >= precision) & (self.answered_above >= needed)
         return float(self.thresholds[enough][0]) if enough.any() else None
+
+    def threshold_interval(self, precision: float) -> Interval | None:
+        """From the lowest threshold that may give this precision to the lowest that surely does."""
+        if (threshold := self.threshold_for(precision)) is None:
+            return None
+        _, low, high = self.precision.T
+        may, sure = self.thresholds[high >= precision], self.thresholds[low >= precision]
+        least = 0.0 if may[0] == self.thresholds[0] else float(may[0])
+        return Interval(threshold, least, float(sure[sure >= threshold].min(initial=1)))
 
 
 @dataclass(frozen=True)
@@ -51,20 +62,22 @@ class Estimator:
 
     def presence(self) -> Interval:
         """The share of clips with the target."""
-        return Interval(*_shares(self._overall).tolist())
+        return Interval(*shares(self._overall).tolist())
 
     def presence_by_site(self) -> dict[int, Interval | None]:
         """None for a site that has no answered clip."""
         cells = self._cells(*self._count(self.site_ids, int(self.site_ids.max()) + 1))
-        shares = _shares(cells)
-        return {int(s): _interval(shares[s]) for s in np.flatnonzero(cells.clips.sum(axis=1))}
+        found = shares(cells)
+        return {int(s): interval_of(found[s]) for s in np.flatnonzero(cells.clips.sum(axis=1))}
 
     def assuming(self, rows: np.ndarray, *, present: bool) -> "Estimator":
         """The same estimator, had these further clips all been answered one way."""
         answers = np.r_[self.present, np.full(len(rows), present)]
         return replace(self, rows=np.r_[self.rows, rows], present=answers)
 
-    def accuracy(self, thresholds: np.ndarray = THRESHOLDS) -> Accuracy:
+    def accuracy(
+        self, thresholds: np.ndarray = THRESHOLDS, *, with_recall: bool = True
+    ) -> Accuracy:
         """Of the model's verdicts on scored clips, at each of the ascending thresholds."""
         passed = thresholds.astype(self.probability.dtype).searchsorted(self.probability, "right")
         passed[np.isnan(self.probability)] = len(thresholds) + 1
@@ -72,14 +85,10 @@ class Estimator:
         below = self._cells(*running[:, :-1])
         above = self._cells(*(running[:, -1:] - running[:, :-1]))
 
-        with np.errstate(invalid="ignore"):
-            recall = above.total / (above.total + below.total)
-        low, high = ratio_limits(above, below)
-        recall = np.c_[recall, np.fmin(low, recall), np.fmax(high, recall)]
-        if not running[2, -1].any():
-            recall[:] = np.nan
+        known = with_recall and running[2, -1].any()
+        recall = part_of_whole(above, below) if known else np.full((len(thresholds), 3), np.nan)
         detected, answered = above.clips.sum(axis=1), above.labelled.sum(axis=1)
-        return Accuracy(thresholds, detected, answered, _shares(above), recall)
+        return Accuracy(thresholds, detected, answered, shares(above), recall)
 
     def answers_needed(self, margins: Sequence[float]) -> list[int]:
         """About how many more answers make presence's interval twice each margin wide."""
@@ -90,7 +99,7 @@ class Estimator:
         )
         sizes = np.r_[0, np.geomspace(1, (clips / weights).max() + 1, 600)]
         labelled = np.clip(np.rint(sizes[:, None] * weights), have, clips)
-        planned = _shares(Cells(clips, labelled, np.broadcast_to(share, labelled.shape)))
+        planned = shares(Cells(clips, labelled, np.broadcast_to(share, labelled.shape)))
         widths, more = planned[:, 2] - planned[:, 1], (labelled - have).sum(axis=1)
         return [int(more[widths <= 2 * margin].min(initial=more[-1])) for margin in margins]
 
@@ -118,7 +127,7 @@ class Estimator:
         return Cells(clips, labelled, share)
 
 
-def _shares(cells: Cells) -> np.ndarray:
+def shares(cells: Cells) -> np.ndarray:
     """Estimate, low and high of the share of yes clips, along the last axis."""
     total = cells.total
     low, high = np.minimum(total_limit(cells, -1), total), np.maximum(total_limit(cells, +1), total)
@@ -127,5 +136,21 @@ def _shares(cells: Cells) -> np.ndarray:
     return np.stack([count.round(6) / clips for count in (total, low, high)], axis=-1)
 
 
-def _interval(values: np.ndarray) -> Interval | None:
+def part_of_whole(part: Cells, rest: Cells) -> np.ndarray:
+    """Estimate, low and high of part / (part + rest)."""
+    with np.errstate(invalid="ignore"):
+        ratio = part.total / (part.total + rest.total)
+    low, high = ratio_limits(part, rest)
+    return np.c_[ratio, np.fmin(low, ratio), np.fmax(high, ratio)]
+
+
+def interval_of(values: np.ndarray) -> Interval | None:
     return None if np.isnan(values[0]) else Interval(*values.tolist())
+
+
+class Check(NamedTuple):
+    """What a sample says about a threshold."""
+
+    precision: Interval | None = None  # None unless it has been validated
+    verdicts: int = 0
+    waiting: int = 0

@@ -16,6 +16,9 @@ from birdcore.project.samples import Draw
 
 DEFAULT_SIZE = 400
 SCORE_BANDS = 5
+DETECTIONS_SIZE = 50
+LEAST_DETECTION = 0.1  # the score from which a sample of detections is drawn
+DETECTION_CUTS = (0.25, 0.5, 0.7, 0.9)  # between its bands, which share it equally
 STRATA_PER_INTAKE = SCORE_BANDS + 1  # the last is for clips that had no score
 LEAST_PER_STRATUM = 2
 # A model that is sure can still be wrong, so no stratum is sampled as if it were purer than this.
@@ -59,15 +62,20 @@ class Sample:
         )
 
 
-def sample_of(draws: Sequence[Draw]) -> Sample:
+def sample_of(draws: Sequence[Draw], *, of_detections: bool = False) -> Sample:
+    """A target can have two: one of all clips, and one of its detections alone."""
     sample = Sample()
     for draw in draws:
+        if draw.design.get("of_detections", False) != of_detections:
+            continue
         steps, strata = np.frombuffer(draw.frame, "<i4").reshape(2, -1)
         sample = sample.extended(steps.cumsum(dtype=np.int64), strata, draw.clip_ids)
     return sample
 
 
-def store_draw(project: Project, target: str, before: Sample, after: Sample, seed: int) -> None:
+def store_draw(
+    project: Project, target: str, before: Sample, after: Sample, **design: object
+) -> None:
     """Record what `after` has that `before` has not."""
     drawn, met = slice(len(before.clip_ids), None), slice(len(before.frame_ids), None)
     # Steps between ids are nearly all 1, and so take no room once compressed.
@@ -77,7 +85,7 @@ def store_draw(project: Project, target: str, before: Sample, after: Sample, see
         after.strata_of(after.clip_ids[drawn]),
         after.inclusion_probabilities()[drawn],
         target=target,
-        design={"seed": seed},
+        design=design,
         frame=frame.tobytes(),
     )
 
@@ -94,20 +102,25 @@ def enlarged(
     probability: np.ndarray,
     more: int,
     rng: np.random.Generator,
+    *,
+    of_detections: bool = False,
 ) -> Sample:
-    """`sample` with up to `more` further clips. The arrays describe every clip of the project."""
+    """`sample` with up to `more` further clips. The arrays describe every clip that it is about."""
     strata = sample.strata_of(clip_ids)
     newcomers = strata < 0
     if newcomers.any():
         intake = sample.stratum_count and (sample.stratum_count - 1) // STRATA_PER_INTAKE + 1
         # A few late recordings would otherwise use up the sample on five tiny strata.
         bands = min(SCORE_BANDS, 1 + int(20 * newcomers.mean()))
-        strata[newcomers] = intake * STRATA_PER_INTAKE + _bands(probability[newcomers], bands)
-
+        scores = probability[newcomers]
+        fixed = of_detections and bands == SCORE_BANDS
+        band = np.searchsorted(DETECTION_CUTS, scores, "right") if fixed else _bands(scores, bands)
+        strata[newcomers] = intake * STRATA_PER_INTAKE + band
     taken = np.isin(clip_ids, sample.clip_ids)
     sizes = np.bincount(strata)
     have = np.bincount(strata[taken], minlength=len(sizes))
-    wanted = allocate(stratum_weights(strata, probability), have, sizes, more)
+    weights = np.ones(len(sizes)) if of_detections else stratum_weights(strata, probability)
+    wanted = allocate(weights, have, sizes, more)
     drawn, turns = [np.empty(0, np.int64)], [np.empty(0)]
     for stratum in np.flatnonzero(wanted):
         count = wanted[stratum]

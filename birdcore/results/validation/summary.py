@@ -8,6 +8,7 @@ import numpy as np
 
 from birdcore.project.sites import Site
 from birdcore.project.targets import BIRD
+from birdcore.results.empty import UNVALIDATED
 from birdcore.results.interval import Interval
 from birdcore.results.validation.answers import Validation
 from birdcore.results.validation.estimator import THRESHOLDS, Accuracy
@@ -38,6 +39,8 @@ class Estimates:
     skipped: int = 0  # passed over by the review of the sample
     known: int = 0  # training clips, which count as themselves
     silent: int = 0  # clips without sound, which no share is about
+    unvalidated: bool = False  # a species whose threshold has no known precision
+    scope: str = ""  # the sites and dates, unless they are all
     presence: Interval | None = None
     if_unsure_absent: Interval | None = None
     if_unsure_present: Interval | None = None
@@ -56,6 +59,8 @@ class Estimates:
 
     @property
     def status(self) -> str:
+        if not self.sampled and self.accuracy:
+            return "A sample of its detections gives precision. Presence needs one of all clips."
         if not self.sampled:
             return (
                 "There is no validation sample yet, and so no estimate: "
@@ -75,7 +80,7 @@ class Estimates:
     @property
     def notes(self) -> list[str]:
         """What a reader must know to take the figures at their worth."""
-        notes = []
+        notes = [UNVALIDATED] * self.unvalidated
         if self.if_unsure_absent and self.if_unsure_present:
             notes.append(
                 "Unsure clips are taken to be like the others of their score band. If none of them "
@@ -123,6 +128,8 @@ class Estimates:
                 for one in self.sites
             ],
             "threshold": self.threshold,
+            "unvalidated": self.unvalidated,
+            "scope": self.scope,
             "precision": as_json(precision),
             "recall": as_json(recall),
             "clips": self.clips,

@@ -15,6 +15,8 @@ from birdcore.project.clips import ClipIndex
 from birdcore.project.label import Label
 from birdcore.project.project import Project
 from birdcore.project.targets import BIRD
+from birdcore.review.filters import ClipFilter, within
+from birdcore.workflows.exporting import species
 from birdcore.workflows.exporting import tables as export_tables
 from birdcore.workflows.exporting.audio import write_clips
 from birdcore.workflows.exporting.tracks import Tracks
@@ -29,6 +31,19 @@ class ExportFormat(StrEnum):
     KAGGLE = "kaggle"
     HISTORY = "history"
     WAV = "wav"
+    DETECTIONS = "detections"
+    OCCUPANCY = "occupancy"
+    DARWIN_CORE = "darwin-core"
+    EBIRD = "ebird"
+
+
+_OF_ALL_SPECIES = {
+    ExportFormat.DETECTIONS: species.export_detections,
+    ExportFormat.OCCUPANCY: species.export_occupancy,
+    ExportFormat.DARWIN_CORE: species.export_darwin_core,
+    ExportFormat.EBIRD: species.export_ebird,
+}
+WHOLE_PROJECT = (ExportFormat.HISTORY, ExportFormat.KAGGLE)  # these take no scope
 
 
 @dataclass(frozen=True)
@@ -46,6 +61,7 @@ def export(
     clip_ids: Iterable[int] | None = None,
     with_model: bool | None = None,
     sample: Path | None = None,
+    scope: ClipFilter | None = None,
     progress: Progress | None = None,
 ) -> Exported:
     """Write to a file or folder, or to standard output if `output` is None.
@@ -54,17 +70,24 @@ def export(
     `clip_ids` limits `csv` and `wav`; without it `wav` takes the clips labelled present.
     `with_model` adds the model's verdicts on unlabelled clips: by default it does for `raven` and
     `audacity`, and not for `dcase`. `sample` is a Kaggle sample submission to follow.
+    `scope` limits it to some sites and dates.
     """
     format, progress = ExportFormat(format), progress or Progress()
     path = None if output is None else Path(output)
     if path:
         check_destination(project, path)
+    if format in WHOLE_PROJECT and scope not in (None, ClipFilter()):
+        raise BirdcoreError(
+            f"The {format} export is of the whole project. Drop the sites and dates."
+        )
     project.actions.deliver()
     with explaining_write_errors(path):
         if format is ExportFormat.HISTORY:
             save_csv(path, history.HEADER, export_tables.history_rows(project, progress))
             return Exported()
-        index = ClipIndex(project, target)
+        index = within(ClipIndex(project, target), scope)
+        if format in _OF_ALL_SPECIES:
+            return Exported(*_OF_ALL_SPECIES[format](index, path, progress))
         if format is ExportFormat.CSV:
             write_clips_csv(project, index, clip_ids, path, progress=progress)
             return Exported()
@@ -118,7 +141,8 @@ def _export_audio(
 
 
 def _rows(index: ClipIndex, clip_ids: Iterable[int]) -> np.ndarray:
-    return index.rows(np.fromiter(clip_ids, np.int64))
+    ids = np.fromiter(clip_ids, np.int64)
+    return index.rows(ids[index.contains(ids)] if index.scope else ids)
 
 
 def _save_for_scripts(path: Path | None, header: Sequence[str], rows: list[Sequence]) -> None:

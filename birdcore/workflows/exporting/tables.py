@@ -21,10 +21,12 @@ from birdcore.project.project import Project
 from birdcore.project.recording import Recording
 from birdcore.wording import counted
 from birdcore.workflows.places import distinct_names
+from birdcore.workflows.species.thresholds import is_unvalidated
 
 CLIP_HEADER = (
     *("path", "start", "end", "site", "recorded_at", "probability", "model", "label"),
     *("target", "threshold", "verdict", "verdict_by", "recorded_seconds", "tags", "note"),
+    "validated",
 )
 _ROWS_AT_ONCE = 5000
 _BY = ("", "model", "accepted", "person")
@@ -43,6 +45,8 @@ def clip_rows(
     sites = {site.id: site.name for site in project.sites.all()}
     models, tags, notes = project.models.names(), project.tags.all(), project.notes.all()
     words = {int(label): label.word(index.target) for label in Label}
+    is_species = bool(project.targets.get(index.target).common)
+    validated = ("no" if is_unvalidated(index) else "yes") * is_species
     for done in range(0, len(rows), _ROWS_AT_ONCE):
         progress.report("Writing clips", done, len(rows))
         at = rows[done : done + _ROWS_AT_ONCE]
@@ -60,7 +64,7 @@ def clip_rows(
             *(_seconds(index.effort[at]), labels, probability, guesses, sources),
         )
         for time, clip, recording, site, model, start, end, effort, label, score, guess, by in zip(
-            _times(index.local[at], index.utc[at]),
+            site_times(index.local[at], index.utc[at]),
             *(column.tolist() for column in columns),
             strict=True,
         ):
@@ -68,7 +72,7 @@ def clip_rows(
                 *(paths[recording], start, end, sites[site], time),
                 *(score, models.get(model, ""), words[label]),
                 *(index.target, index.threshold, words[label if label >= 0 else guess], _BY[by]),
-                *(effort, ", ".join(tags.get(clip, ())), notes.get(clip)),
+                *(effort, ", ".join(tags.get(clip, ())), notes.get(clip), validated),
             )
 
 
@@ -139,7 +143,8 @@ def dcase_table(
     recordings = project.recordings.all()
     by_person = _recording_verdicts(index, index.judged)
     for recording_id, label in project.labels.of_recordings(index.target).items():
-        if label is Label.PRESENT:  # clip labels are the finer evidence
+        is_whole = not index.removed[index.rows_of_recording(recording_id)].any()
+        if label is Label.PRESENT and is_whole:  # clip labels are the finer evidence
             by_person.setdefault(recording_id, int(label))
     by_model = _recording_verdicts(index, index.verdicts()) if with_model else {}
     sites = {site.id: site.name for site in project.sites.all()}
@@ -213,7 +218,7 @@ def _seconds(values: np.ndarray) -> np.ndarray:
     return values.astype(float).round(6)
 
 
-def _times(local: np.ndarray, utc: np.ndarray) -> Iterator[str]:
+def site_times(local: np.ndarray, utc: np.ndarray) -> Iterator[str]:
     """ISO 8601 site time, with its offset only where that is known."""
     clock = np.datetime_as_string(np.floor(local).astype("datetime64[s]"))
     for time, minutes in zip(clock.tolist(), np.round((local - utc) / 60).tolist(), strict=True):

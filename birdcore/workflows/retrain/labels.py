@@ -58,7 +58,7 @@ class Teaching:
         """Nothing unsure, and nothing kept for validation. A named box is a yes for its clip."""
         clips, found = self._clips, self._project.targets.get(target)
         clip_ids, codes, accepted = self._project.labels.current(target)
-        boxed = np.setdiff1d(self._clips_of(self.boxes[found.name]), clip_ids)
+        boxed = np.setdiff1d(self._boxed.get(found.name, clip_ids), clip_ids)
         ruled_out = self._ruled_out if found.is_bird else np.zeros(0, int)
         own = ~(accepted & np.isin(clip_ids, ruled_out))
         others = ruled_out[~np.isin(ruled_out, np.r_[clip_ids[own], boxed])]
@@ -68,6 +68,8 @@ class Teaching:
         judged = np.r_[~accepted[own], np.ones(implied, bool)][order]
         usable = (codes != Label.UNSURE) & clips.contains(clip_ids)
         usable &= ~np.isin(clip_ids, self._project.samples.clip_ids(target))
+        if found.is_bird:  # the sample for `bird` is every species' too
+            usable &= ~np.isin(clip_ids, self._project.samples.clip_ids(BIRD))
         kinds = (clip_ids[usable & (codes == kind)] for kind in (Label.ABSENT, Label.PRESENT))
         kept = np.isin(clip_ids, np.concatenate([spread(one, most_of_a_kind) for one in kinds]))
         rows = clips.rows(clip_ids[kept])
@@ -90,11 +92,9 @@ class Teaching:
     def _ruled_out(self) -> np.ndarray:
         return self._project.labels.no_other_birds()
 
-    def _clips_of(self, boxes: list[Box]) -> np.ndarray:
-        """Those that hold their middles."""
-        firsts, counts = self._clips.spans_of(np.array([box.recording_id for box in boxes], int))
-        places = np.array([(box.start + box.end) / 2 // CLIP_SECONDS for box in boxes], int)
-        return self._clips.clip_id[(firsts + places.clip(0, counts - 1))[counts > 0]]
+    @cached_property
+    def _boxed(self) -> dict[str, np.ndarray]:
+        return self._project.boxed_clips()
 
 
 def spread(values: np.ndarray, most: int | None) -> np.ndarray:

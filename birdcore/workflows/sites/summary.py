@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from birdcore.audio.metadata import UNSET_CLOCK
 from birdcore.project.sites import SiteOverview
-from birdcore.wording import counted, duration
+from birdcore.wording import counted, date_range, duration
 from birdcore.workflows.sites.grouping import Grouping
 
 GROUPING_TITLES = {
@@ -17,12 +17,7 @@ GROUPING_TITLES = {
 
 def extent(overview: SiteOverview) -> str:
     """Such as "12.5 h, 1 May to 9 Jun 2024"."""
-    when = "no dates"
-    if overview.dates:
-        first, last = overview.dates
-        when = f"{last.day} {last:%b %Y}"
-        if first != last:
-            when = f"{first.day} {first:%b}{f' {first.year}' * (first.year != last.year)} to {when}"
+    when = date_range(*overview.dates) if overview.dates else "no dates"
     return f"{duration(overview.hours)}, {when}"
 
 

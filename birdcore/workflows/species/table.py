@@ -3,11 +3,10 @@
 from collections.abc import Iterable
 from pathlib import Path
 
-import numpy as np
-
 from birdcore.formats.csv_writer import save_csv
 from birdcore.project.clips import ClipIndex
 from birdcore.project.project import Project
+from birdcore.results.activity.sun import as_date
 from birdcore.wording import counted
 from birdcore.workflows.places import check_destination, explaining_write_errors
 from birdcore.workflows.species.listing import SpeciesAtSite
@@ -15,6 +14,7 @@ from birdcore.workflows.species.listing import SpeciesAtSite
 HEADER = (
     *("site", "scientific_name", "common_name", "detections", "confirmed"),
     *("best_probability", "expected", "is_bird"),
+    *("imported", "first_date", "last_date", "days_detected", "threshold", "validated"),
 )
 _WORDS = {True: "yes", False: "no", None: ""}
 
@@ -29,7 +29,9 @@ def save_species(
         (
             *(one.site.name, one.sound.name, names.get(one.sound.name, one.sound.common)),
             *(one.detections, one.confirmed, round(one.best_probability, 6)),
-            *(_WORDS[one.expected], _WORDS[one.sound.is_bird]),
+            *(_WORDS[one.expected], _WORDS[one.sound.is_bird], one.imported),
+            *(map(as_date, (one.days[0], one.days[-1])) if one.days else (None, None)),
+            *(len(one.days), round(one.threshold, 6), _WORDS[one.validated]),
         )
         for one in table
     )
@@ -39,7 +41,7 @@ def save_species(
 
 def unplaced_sites(index: ClipIndex) -> list[str]:
     """The names of those that have clips and no coordinates."""
-    used = set(np.flatnonzero(np.bincount(index.site_id)).tolist())
+    used = index.sites_in_use
     return [s.name for s in index.project.sites.located() if s.id in used and not s.position]
 
 

@@ -55,6 +55,7 @@ class SitesDialog(WorkingDialog):
         self.list = QListWidget()
         self.list.setMaximumWidth(290)
         self.list.setUniformItemSizes(True)
+        self.list.setSpacing(4)
         self.list.setAccessibleName("Sites")
         self.name = QLineEdit()
         self.latitude = QLineEdit(

@@ -1,29 +1,29 @@
 """The Results page: estimates, the threshold, activity, and saving them."""
 
-from collections.abc import Callable
-from datetime import datetime
 from pathlib import Path
 
 import numpy as np
-from PySide6.QtCore import QTimer, QUrl
-from PySide6.QtGui import QDesktopServices
+from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QFileDialog, QHBoxLayout, QPushButton, QVBoxLayout, QWidget
 
-from birdcore.progress import Progress
 from birdcore.results.activity.tallies import Activity
 from birdcore.results.charts.canvas import Spot
 from birdcore.results.validation.summary import Estimates
+from birdcore.review.filters import within
 from birdcore.review.orders import Order
 from birdcore.workflows.activity import activity_of
 from birdcore.workflows.estimate import estimate
-from birdcore.workflows.report import save_figure, save_history, save_report
+from birdcore.workflows.report import save_history
 from birdcore.workflows.validation import enlarge_sample
 from birdgui.pages.results.chart_card import ChartCard
 from birdgui.pages.results.presence_card import PresenceCard
 from birdgui.pages.results.threshold_card import ThresholdCard
 from birdgui.session.session import Session
+from birdgui.session.validating import check_detections
+from birdgui.widgets import saving
 from birdgui.widgets.live_page import LivePage, row, scrolling
 from birdgui.widgets.messages import tooltip
+from birdgui.widgets.scope import session_scope
 from birdgui.widgets.theme import styled
 
 MILLISECONDS_BETWEEN_REDRAWS = 3000  # while scores stream in
@@ -35,11 +35,13 @@ class ResultsPage(LivePage):
         self._session = session
         self._worker = session.jobs.latest_worker("Results")
         self._clip_finder = session.jobs.latest_worker("Finding clips")
+        self.scope = session_scope(session)
         self.presence = PresenceCard()
         self.presence.draw_wanted.connect(self._draw_sample)
         self.presence.review_wanted.connect(self._review_sample)
         self.threshold = ThresholdCard()
         self.threshold.chosen.connect(self._set_threshold)
+        self.threshold.check.clicked.connect(lambda: check_detections(session, session.target))
         self.charts = ChartCard(session.jobs)
         self.charts.view.opened.connect(self._open)
         self.charts.threshold_view.dragged.connect(self.threshold.preview)
@@ -52,26 +54,37 @@ class ResultsPage(LivePage):
         self.save_history = _button("Save detection history…", "Site by day, for R's unmarked")
         self.save_history.clicked.connect(self._save_history)
         self.save_report = _button("Save report…", "One HTML file, and every figure and table")
-        styled(self.save_report, "primary").clicked.connect(self._save_report)
+        styled(self.save_report, "primary").clicked.connect(
+            lambda: saving.save_report(session, self)
+        )
         self._lay_out()
 
         self._pause = QTimer(self, singleShot=True, interval=MILLISECONDS_BETWEEN_REDRAWS)
         self._pause.timeout.connect(self.outdate)
         session.scores_changed.connect(self._outdate_soon)
         session.clips_changed.connect(self._outdate_soon)
-        for changed in (session.labels_changed, session.models_changed, session.target_changed):
+        for changed in (
+            session.labels_changed,
+            session.models_changed,
+            session.target_changed,
+            session.scope_changed,
+        ):
             changed.connect(self.outdate)
 
     def refresh(self) -> None:
-        project, index = self._session.project, self._session.index
-        self._worker.request(
-            lambda: (estimate(project, index), activity_of(project, index)), self._show
-        )
+        project, whole, scope = self._session.project, self._session.index, self._session.scope
+
+        def work() -> tuple[Estimates, Activity]:
+            index = within(whole, scope)
+            return estimate(project, index), activity_of(project, index)
+
+        self._worker.request(work, self._show)
 
     def _lay_out(self) -> None:
         cards = QWidget()
         left = QVBoxLayout(cards)
         left.setContentsMargins(0, 0, 0, 0)
+        left.addWidget(self.scope)
         left.addWidget(self.presence)
         left.addWidget(self.threshold)
         left.addStretch()
@@ -127,42 +140,19 @@ class ResultsPage(LivePage):
         self._clip_finder.request(spot.clip_ids, review)
 
     def _save_figure(self) -> None:
-        project, make = self._session.project, self.charts.maker(for_paper=True)
-        if folder := self._new_folder("figure"):
-            self._save("figure", folder, lambda _: save_figure(project, make(), folder))
+        saving.save_figure(self._session, self, self.charts.maker(for_paper=True))
 
     def _save_history(self) -> None:
-        project, index = self._session.project, self._session.index
+        session, index, scope = self._session, self._session.index, self._session.scope
         name, _ = QFileDialog.getSaveFileName(
             self, "Save the detection history", "detection-history.csv", "CSV (*.csv)"
         )
         if name:
-            self._save("history", Path(name), lambda _: save_history(project, index, Path(name)))
-
-    def _save_report(self) -> None:
-        project, index = self._session.project, self._session.index
-        if folder := self._new_folder("report"):
-            self._session.jobs.run(
-                "Saving the report",
-                lambda progress: save_report(project, index, folder, progress),
-                self._show_report,
+            session.jobs.run(
+                "Saving the history",
+                lambda _: save_history(session.project, within(index, scope), Path(name)),
+                lambda remark: session.say(f"Saved the history: {name}{remark}"),
             )
-
-    def _new_folder(self, what: str) -> Path | None:
-        """Several files are written, so they get a folder where they can replace nothing."""
-        parent = QFileDialog.getExistingDirectory(self, f"Choose where to save the {what}")
-        return Path(parent, f"BirdGUI {what} {datetime.now():%Y-%m-%d %H%M%S}") if parent else None
-
-    def _save(self, what: str, place: Path, work: Callable[[Progress], str | None]) -> None:
-        self._session.jobs.run(
-            f"Saving the {what}",
-            work,
-            lambda remark: self._session.say(f"Saved the {what}: {place}{remark or ''}"),
-        )
-
-    def _show_report(self, path: Path) -> None:
-        self._session.say(f"Saved the report: {path}")
-        QDesktopServices.openUrl(QUrl.fromLocalFile(path))
 
 
 def _button(text: str, hint: str) -> QPushButton:

@@ -4,8 +4,9 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QDoubleSpinBox, QFrame, QPushButton, QSpinBox
 
 from birdcore.errors import BirdcoreError
+from birdcore.project.targets import BIRD
 from birdcore.results.validation.summary import Estimates
-from birdcore.workflows.estimate import threshold_for
+from birdcore.workflows.estimate import threshold_for, threshold_text
 from birdgui.pages.results.threshold_view import STEP
 from birdgui.widgets.live_page import fill_card, row
 from birdgui.widgets.messages import plain_label, tooltip
@@ -30,6 +31,9 @@ class ThresholdCard(QFrame):
         self.wanted.setAccessibleName("Wanted precision")
         self.aim = QPushButton("Find the threshold")
         self.aim.clicked.connect(self._aim)
+        self.check = QPushButton("Check a sample of its detections")
+        self.check.hide()
+        self._aimed = 0.0, ""  # the threshold that was last found, and how sure that is
         self.remark = plain_label(MEANING, "muted", wrap=True)
         fill_card(
             self,
@@ -38,10 +42,12 @@ class ThresholdCard(QFrame):
             row(plain_label("Precision"), None, self.precision),
             row(plain_label("Recall"), None, self.recall),
             row(self.wanted, self.aim),
+            self.check,
         )
 
     def show_estimates(self, estimates: Estimates) -> None:
         self._estimates = estimates
+        self.check.setVisible(estimates.target != BIRD)
         for control in (self.wanted, self.aim):
             control.setEnabled(estimates.accuracy is not None)
         self.preview(estimates.threshold)
@@ -50,7 +56,7 @@ class ThresholdCard(QFrame):
         self.value.blockSignals(True)
         self.value.setValue(threshold)
         self.value.blockSignals(False)
-        self.remark.setText(MEANING)
+        self.remark.setText(self._aimed[1] if threshold == self._aimed[0] else MEANING)
         accuracy = self._estimates.accuracy if self._estimates else None
         figures = accuracy.at(threshold) if accuracy else (None, None)
         for label, interval in zip((self.precision, self.recall), figures, strict=True):
@@ -60,6 +66,8 @@ class ThresholdCard(QFrame):
     def _aim(self) -> None:
         assert self._estimates
         try:
-            self.chosen.emit(threshold_for(self._estimates, self.wanted.value() / 100))
+            threshold = threshold_for(self._estimates, wanted := self.wanted.value() / 100)
+            self._aimed = threshold, threshold_text(self._estimates, wanted)
+            self.chosen.emit(threshold)
         except BirdcoreError as refusal:
             self.remark.setText(str(refusal))

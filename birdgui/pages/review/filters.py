@@ -5,13 +5,11 @@ from dataclasses import replace
 from datetime import date, time
 from typing import cast
 
-import numpy as np
 from PySide6.QtCore import QDate, Qt, QTime
 from PySide6.QtWidgets import (
     QAbstractSpinBox,
     QCheckBox,
     QComboBox,
-    QDateEdit,
     QDoubleSpinBox,
     QFrame,
     QGridLayout,
@@ -21,10 +19,10 @@ from PySide6.QtWidgets import (
 )
 
 from birdcore.project.label import Label
-from birdcore.project.zones import as_datetime
 from birdcore.review.filters import ClipFilter
 from birdgui.session.session import Session
 from birdgui.widgets.messages import named, plain_label
+from birdgui.widgets.scope import date_field, date_span
 from birdgui.widgets.theme import styled
 
 VERDICTS = (Label.PRESENT, Label.ABSENT, Label.UNSURE)
@@ -54,11 +52,9 @@ class FilterPopup(QFrame):
         self.by_probability, self.by_date = QCheckBox("Probability"), QCheckBox("Date")
         self.by_time = QCheckBox("Time of day")
         self.probabilities = [QDoubleSpinBox(maximum=1, singleStep=0.05) for _ in range(2)]
-        self.dates = [QDateEdit(), QDateEdit()]
+        self.dates = [date_field(day, "Date") for day in date_span(session)]
         self.times = [QTimeEdit(), QTimeEdit()]
-        for day, hour in zip(self.dates, self.times, strict=True):
-            day.setCalendarPopup(True)
-            day.setDisplayFormat("d MMM yyyy")
+        for hour in self.times:
             hour.setWrapping(True)
             hour.setDisplayFormat("HH:mm")
         self.clear = styled(QPushButton("Clear all"), "link")
@@ -117,15 +113,9 @@ class FilterPopup(QFrame):
         ):
             field.setTime(QTime((moment or usual).hour, (moment or usual).minute))
         self.by_date.setChecked(limits.first_date is not None)
-        known = session.index.local[~np.isnan(session.index.local)]
-        span = [
-            as_datetime(end(known)).date() if len(known) else date.today()
-            for end in (np.min, np.max)
-        ]
-        for entry, day, widest in zip(
-            self.dates, (limits.first_date, limits.last_date), span, strict=True
-        ):
-            entry.setDate(QDate(*(day or widest).timetuple()[:3]))
+        for entry, day in zip(self.dates, (limits.first_date, limits.last_date), strict=True):
+            if day:
+                entry.setDate(QDate(day.year, day.month, day.day))
 
     def _apply(self) -> None:
         listing = self._session.cursor.listing

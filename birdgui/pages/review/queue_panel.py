@@ -86,7 +86,11 @@ class QueuePanel(QFrame):
         listing = self._session.cursor.listing
         used = filters_in_use(listing.filter)
         self.filter.setText(f" {counted(used, 'filter')}" if used else " Filter")
-        styled(self.filter, "primary" if used else "plain")
+        set_icon(
+            styled(self.filter, "primary" if used else "plain"),
+            "filter",
+            "on_accent" if used else "text",
+        )
         for control in (self.filter, self.search):
             control.setEnabled(listing.name != Order.VALIDATION)
         if not self.search.hasFocus():

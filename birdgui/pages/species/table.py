@@ -8,21 +8,27 @@ from typing import Any, NamedTuple
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QObject, Qt
 from PySide6.QtGui import QColor, QFont
 
+from birdcore.results.activity.sun import as_date
 from birdcore.species.names import Sound
+from birdcore.wording import date_range
 from birdcore.workflows.species.listing import SpeciesAtSite
 from birdgui.widgets.messages import tooltip
 from birdgui.widgets.theme import colours
 
 COLUMNS = {
-    "Species": 250,
-    "Scientific name": 220,
+    "Species": 230,
+    "Scientific name": 190,
     "Detections": 100,
-    "Best score": 100,
-    "Confirmed": 170,
+    "Best score": 90,
+    "Confirmed": 140,
+    "Validated": 90,
+    "Days": 60,
+    "First and last": 210,
     "Sites": 0,
 }
 HINTS = {
     "Detections": "Clips of about 10 s: those labelled, and those at or above the threshold",
+    "Validated": "Whether a sample has shown how many of its unchecked detections are right",
     "Best score": "The model's score ranks clips. It is not the chance of being right",
 }
 Role = Qt.ItemDataRole
@@ -36,6 +42,9 @@ class Line(NamedTuple):
     detections: int
     best: float
     confirmed_sites: int
+    validated: bool
+    days: int
+    dates: tuple[int, ...]
     sites: int
     sound: Sound
     at: list[SpeciesAtSite]
@@ -52,6 +61,9 @@ def lines_of(table: Iterable[SpeciesAtSite], title_of: Callable[[Sound], str]) -
             sum(one.detections for one in at),
             max((one.best_probability for one in at if not isnan(one.best_probability)), default=0),
             sum(one.confirmed > 0 for one in at),
+            at[0].validated,
+            len(days := set().union(*(one.days for one in at))),
+            (min(days), max(days)) if days else (),
             len(at),
             sound,
             at,
@@ -64,6 +76,7 @@ class SpeciesTable(QAbstractTableModel):
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
         self.lines: list[Line] = []
+        self.sensitive: set[str] = set()
         self._order = 2, Qt.SortOrder.DescendingOrder
 
     def show(self, lines: list[Line]) -> None:
@@ -96,7 +109,9 @@ class SpeciesTable(QAbstractTableModel):
     def data(self, cell: Any, role: int = Role.DisplayRole) -> Any:
         line, column = self.lines[cell.row()], cell.column()
         if role == Role.DisplayRole:
-            return _text(line, column)
+            return _text(line, column) + "  · sensitive" * (
+                not column and line.name in self.sensitive
+            )
         if role == Role.ToolTipRole:
             return tooltip(_text(line, column))
         if role == Role.ForegroundRole and column in (1, 4):
@@ -125,5 +140,8 @@ def _text(line: Line, column: int) -> str:
         f"{line.detections:,}",
         f"{line.best:.2f}" if line.best else "–",
         confirmed if line.confirmed_sites else "Not yet",
-        ", ".join(sites) if column == 5 else "",
+        "✓ Yes" if line.validated else "No",
+        str(line.days),
+        date_range(*map(as_date, line.dates)) if line.dates else "",
+        ", ".join(sites) if column == len(COLUMNS) - 1 else "",
     )[column]

@@ -52,7 +52,7 @@ def test_the_validation_queue_is_blind_and_the_same_when_asked_again(run):
     [
         ("--by best", 2, "uncertain"),
         ("--by validation --site site-1", 2, "fair only whole"),
-        ("--by random --site moon", 1, "There are: site-1"),
+        ("--by random --site moon", 1, "It has: site-1"),
         ("--by random --target owl", 1, "It has: bird"),
     ],
 )

@@ -105,7 +105,7 @@ def test_the_report_is_one_file_of_the_projects_facts_with_every_figure_beside_i
     ):
         assert fact in html
     assert "<script" not in html
-    assert re.findall(r'(?:src|href)="(\w+)', html) == ["data"] * 7
+    assert re.findall(r'(?:src|href)="(\w+)', html) == ["data"] * 8
     for suffix, start in (
         (".png", b"\x89PNG"),
         (".svg", b"<?xml"),

@@ -12,7 +12,7 @@ from birdcore.project.sites import Site
 from birdcore.project.zones import DAY, clock_seconds
 from birdcore.results.activity import sun
 from birdcore.results.activity.history import save_detection_history
-from birdcore.results.activity.tallies import Activity
+from birdcore.results.activity.tallies import Activity, thin_cells
 from birdcore.results.charts import activity as charts
 from birdcore.results.charts.canvas import figure_files, picture
 from birdcore.results.empty import NothingToShow
@@ -167,3 +167,7 @@ def test_the_detection_history_has_na_for_days_without_effort(tmp_path):
         "2024-05-01",
     ]
     assert nowhere[:6] == ["Nowhere", "NA", "1", "NA", "NA", "NA"]
+
+
+def test_a_cell_with_a_few_stray_minutes_is_marked_as_thin():
+    assert thin_cells(np.array([0, 0.05, 2, 2, 1, 0.05])).tolist() == [0, 1, 0, 0, 0, 1]

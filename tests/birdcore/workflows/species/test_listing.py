@@ -9,7 +9,7 @@ from birdcore.cli.app import app
 from birdcore.project.clips import ClipIndex
 from birdcore.project.label import Label, Verdict
 from birdcore.project.targets import NO_OTHERS
-from birdcore.workflows.species.listing import Evidence, species_list
+from birdcore.workflows.species.listing import SpeciesList, species_list
 from tests.support.species import CETTIS, LANGUEDOC, NIGHTINGALE
 
 
@@ -67,8 +67,8 @@ def test_a_bird_that_the_model_missed_is_listed_once_confirmed(named):
 
 def test_questions_ask_about_different_recordings_and_skip_what_is_confirmed(named):
     label(named, [1], Label.PRESENT, NIGHTINGALE)
-    evidence = Evidence(index := ClipIndex(named))
-    asked = {(q.site.name, q.sound.name): q.clip_ids for q in evidence.questions(evidence.table())}
+    evidence = SpeciesList(index := ClipIndex(named))
+    asked = {(q.site.name, q.sound.name): q.clip_ids for q in evidence.questions(evidence.table)}
     assert ("Marsh", NIGHTINGALE) not in asked
     assert index.rows(asked["Marsh", CETTIS])[0] % 4 == 0
     for clip_ids in asked.values():

@@ -156,7 +156,7 @@ def test_a_target_without_a_model_says_what_to_do_and_can_still_be_reported(
     settle(session)
     [report] = tmp_path.glob("out/BirdGUI report */report.html")
     assert opened == [QUrl.fromLocalFile(report)]
-    assert "Target: owl" in report.read_text("utf-8")
+    assert "<h2>owl</h2>" in report.read_text("utf-8")
 
 
 def test_an_empty_project_offers_nothing_that_would_fail(open_window, settle, tmp_path):

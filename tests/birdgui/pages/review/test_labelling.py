@@ -89,7 +89,7 @@ def test_the_panel_tells_the_site_the_time_and_where_the_time_came_from(page, ke
     keys("Right")
     assert page.verdict.site.text() == "Wood"
     assert page.verdict.time.text() == "Wed 1 May 2024, 05:00:10"
-    assert page.verdict.time_source.text() == "Zone unknown, from its file name"
+    assert page.verdict.time_source.text() == "Zone unknown, from the file name"
     keys("End")
     assert page.verdict.time.text() == "Time unknown"
 

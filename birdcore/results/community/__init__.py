@@ -1,0 +1,1 @@
+"""Results about all species at once."""
