@@ -28,12 +28,12 @@ def milliseconds(seconds: float) -> str:
     return f"{seconds * 1000:.0f} ms"
 
 
-def key_to_picture(driver: Driver, work: str, keys: list[Qt.Key]) -> None:
+def key_to_picture(driver: Driver, work: str, keys: list[Qt.Key], target: str = "50 ms") -> None:
     times = []
     for key in keys:
         driver.pause(READING_SECONDS)
         times.append(driver.timed(partial(driver.press, key), driver.clip_is_drawn))
-    report(f"{work}, 95th percentile", milliseconds(np.percentile(times, 95)), "50 ms")
+    report(f"{work}, 95th percentile", milliseconds(np.percentile(times, 95)), target)
 
 
 def longest_stall(driver: Driver, work: str, start: Callable[[], object]) -> None:
@@ -178,9 +178,38 @@ def _retrain_species(driver: Driver, names: list[str]) -> None:
     longest_stall(driver, "retraining and rescoring them", panel.start)
 
 
+def browsing(driver: Driver, folder: Path, presses: int) -> None:
+    import psutil
+
+    session = driver.session
+    driver.settle()
+    hours = f"{session.clip.recording.duration / 3600:.2g} h"
+    opening = driver.timed(
+        partial(session.show_page, Page.RECORDINGS),
+        lambda: driver.window.workspace.recordings.plot.view,
+    )
+    plot, times = driver.window.workspace.recordings.plot, []
+    report(f"First picture of {hours}", milliseconds(opening), "300 ms; 1 s for 12 h")
+    moves = [partial(plot.zoom, 0.88)] * presses + [partial(plot.pan, 1)] * presses
+    moves += [partial(plot.zoom, 1 / 0.88), partial(plot.pan, 1), partial(plot.pan, -1)] * presses
+    for move in moves:
+        driver.pause(0.02)
+        times.append(driver.timed(move, lambda: True))
+    report(
+        f"Pan or zoom in {hours}, 95th percentile", milliseconds(np.percentile(times, 95)), "33 ms"
+    )
+    report(f"Memory, {hours}", f"{psutil.Process().memory_info().rss / 1e6:.0f} MB", "the same")
+
+
+def crowded(driver: Driver, folder: Path, presses: int) -> None:
+    driver.settle()
+    work = "Next clip, among 10,000 boxes and 10,000 suggestions"
+    key_to_picture(driver, work, [Qt.Key.Key_Right] * presses, "20 ms")
+
+
 if __name__ == "__main__":
     scene, project, count = sys.argv[1:]
     opened = Driver(Path(project))
-    scenes = {one.__name__: one for one in (launch, survey, large, species)}
+    scenes = {one.__name__: one for one in (launch, survey, large, species, browsing, crowded)}
     scenes[scene](opened, Path(project), int(count))
     opened.window.close()

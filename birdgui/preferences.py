@@ -51,6 +51,7 @@ class Preferences(QObject):
     channel = Remembered(0)  # from 1; 0 is whichever suits the clip
 
     species_language = Remembered("")  # the model's own
+    clip_columns = Remembered("")  # "chosen", and then their titles; until then, what fits
     grid_tiles = Remembered(24)
 
     def __init__(self, parent: QObject | None = None) -> None:

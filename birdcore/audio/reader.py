@@ -86,6 +86,21 @@ class Audio:
         samples = self.read_apart(start, stop)[channel]
         return samples * np.float32(2**-15) if samples.dtype == np.int16 else samples
 
+    def glimpse(self, start: int, frames: int, channel: int | None = None) -> np.ndarray:
+        """A few frames as float32, of one channel or all, without decoding a whole block."""
+        start = max(min(start, self.frames - frames), 0)
+        with disk_errors():
+            read = self.source.read(start, min(start + frames, self.frames))
+        samples = np.nan_to_num(
+            read * np.float32(2**-15 if read.dtype == np.int16 else 1), posinf=0, neginf=0
+        )
+        mono = (
+            samples.mean(axis=1)
+            if channel is None and self.channels > 1
+            else samples[:, channel or 0]
+        )
+        return mono if len(mono) == frames else np.resize(mono, frames)
+
     def _read(self, start: int, stop: int) -> np.ndarray:
         with disk_errors():
             samples = self._decoder.read(start, stop)

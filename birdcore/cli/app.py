@@ -22,6 +22,7 @@ COMMANDS = {
     "problems": ("problems", "List the files that could not be used, or were repaired."),
     "relink": ("relink", "Find a project's audio after it has moved."),
     "import": ("importing", "Import labels from other tools, or from a colleague."),
+    "names": ("names", "List the names of boxes and tags, or rename and merge them."),
     "train": ("train", "Retrain on the project's labels."),
     "models": ("models", "List a project's models, or choose one."),
     "evaluate": ("evaluate", "Measure a model against the project's labels."),

@@ -7,6 +7,7 @@ from birdcore.cli.common import PARTLY_DONE, ProjectArgument, TargetOption, prog
 from birdcore.cli.scope import Day, Sites, scope_of
 from birdcore.project.project import Project
 from birdcore.workflows.exporting import ExportFormat, export
+from birdcore.workflows.exporting.run import DEFAULT_PADDING
 
 
 def exporting(
@@ -28,6 +29,12 @@ def exporting(
     sample: Annotated[
         Path | None, typer.Option(help="For kaggle: a sample submission whose ids to use.")
     ] = None,
+    name: Annotated[
+        list[str] | None, typer.Option(help="For boxes: only this name; repeatable.")
+    ] = None,
+    padding: Annotated[
+        float, typer.Option(help="For box-wav: seconds on each side.")
+    ] = DEFAULT_PADDING,
     site: Sites = None,
     first_date: Day = None,
     last_date: Day = None,
@@ -49,6 +56,8 @@ def exporting(
             target=target,
             with_model=with_model,
             sample=sample,
+            names=name or (),
+            padding=padding,
             scope=scope_of(project, site, first_date, last_date),
             progress=progress,
         )

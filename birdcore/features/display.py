@@ -1,7 +1,7 @@
 """Spectrograms for people to look at, with the contrast set so that faint calls show."""
 
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 import numpy as np
 
@@ -43,30 +43,82 @@ class Spectrogram:
     high_db: float
 
     def height_of(self, hz: float) -> float:
-        return float(np.interp(hz, self.edges_hz, np.linspace(0, 1, len(self.edges_hz))))
+        return float(np.interp(hz, self.edges_hz, self._heights))
 
     def hz_at(self, height: float) -> float:
-        return float(np.interp(height, np.linspace(0, 1, len(self.edges_hz)), self.edges_hz))
+        return float(np.interp(height, self._heights, self.edges_hz))
+
+    @cached_property
+    def _heights(self) -> np.ndarray:
+        return np.linspace(0, 1, len(self.edges_hz))
 
 
 def fine_picture(
     samples: np.ndarray, rate: int, settings: DisplaySettings, *, rows: int, columns: int
 ) -> Spectrogram:
     """Every sample counts, however few the `columns`, which are approximate."""
-    window = settings.fft_size or fft_size(round(rate * _AUTOMATIC_WINDOW_SECONDS))
+    window = window_for(rate, settings)
     hop = int(np.clip(len(samples) // columns, max(1, window // 16), window * 3 // 4))
+    energy, edges = _energy(samples, rate, settings, rows, hop, columns)
+    # A little smoothing in time calms the speckle of noise more than it blurs a call.
+    energy[1:-1] += (energy[:-2] + energy[2:]) * np.float32(0.7)
+    return _picture(energy, edges, settings)
+
+
+def sampled_picture(
+    snippets: np.ndarray, rate: int, settings: DisplaySettings, *, rows: int
+) -> Spectrogram:
+    """Of a long stretch, from a row of whole windows for each column."""
+    window = window_for(rate, settings)
+    frames = snippets.reshape(-1, window)
+    frames = frames - frames.mean(axis=1, keepdims=True)
+    # Frames are centred, so half a window in front lines them up with the snippets.
+    samples = np.concatenate([np.zeros(window - window // 2, np.float32), frames.ravel()])
+    energy, edges = _energy(samples, rate, settings, rows, window, len(samples))
+    by_column = energy[1 : len(frames) + 1].reshape(len(snippets), -1, rows)
+    return _picture(by_column.mean(axis=1), edges, settings)
+
+
+@lru_cache(maxsize=16)
+def frequency_ticks(rate: int, settings: DisplaySettings) -> tuple[tuple[float, str], ...]:
+    """Three round frequencies for a small picture: each one's height, and its kHz."""
+    edges, heights = (
+        _rows(settings.mel, *_range(rate, settings), 32, rate, 512)[0],
+        np.linspace(0, 1, 33),
+    )
+    marks = sorted({float(f"{hz:.1g}") for hz in np.interp((0.28, 0.56, 0.84), heights, edges)})
+    return tuple(
+        (float(np.interp(hz, edges, heights)), f"{hz / 1000:g}{' kHz' * (hz == marks[-1])}")
+        for hz in marks
+        if edges[0] <= hz <= edges[-1]
+    )
+
+
+def _range(rate: int, settings: DisplaySettings) -> tuple[float, float]:
     high_hz = min(settings.high_hz, rate / 2)
-    low_hz = settings.low_hz if settings.low_hz < high_hz else 0.0
-    edges, bank = _rows(settings.mel, low_hz, high_hz, rows, rate, fft_size(window))
+    return settings.low_hz if settings.low_hz < high_hz else 0.0, high_hz
+
+
+def window_for(rate: int, settings: DisplaySettings) -> int:
+    return settings.fft_size or fft_size(round(rate * _AUTOMATIC_WINDOW_SECONDS))
+
+
+def _energy(
+    samples: np.ndarray, rate: int, settings: DisplaySettings, rows: int, hop: int, columns: int
+) -> tuple[np.ndarray, np.ndarray]:
+    """As (columns, rows), and the rows' edges."""
+    window = window_for(rate, settings)
+    edges, bank = _rows(settings.mel, *_range(rate, settings), rows, rate, fft_size(window))
     power = power_spectrogram(
         samples, window=window, hop=hop, bins=len(bank), offset=float(samples.mean())
     )
     together = max(1, len(power) // columns)
     if together > 1:
         power = np.add.reduceat(power, np.arange(0, len(power), together))
-    energy = power @ bank
-    # A little smoothing in time calms the speckle of noise more than it blurs a call.
-    energy[1:-1] += (energy[:-2] + energy[2:]) * np.float32(0.7)
+    return power @ bank, edges
+
+
+def _picture(energy: np.ndarray, edges: np.ndarray, settings: DisplaySettings) -> Spectrogram:
     decibels = 10 * np.log10(energy + np.float32(10 ** (_SILENCE_DB / 10)))
     decibels -= _background(decibels)
     return _contrasted(decibels, edges, settings.contrast)

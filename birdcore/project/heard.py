@@ -73,6 +73,17 @@ class Heard:
             for entry in range(first, first + int(self._count[row]))[:most]
         ]
 
+    def entries_of(self, rows: slice) -> np.ndarray:
+        return expand_ranges(self._first[rows], self._count[rows] * (self.classifier_id[rows] > 0))
+
+    def windows_of(self, entries: np.ndarray, first_row: int) -> tuple[np.ndarray, np.ndarray]:
+        """An entry, and a window of its recording, for each window in which it is heard."""
+        places, bits = np.nonzero(self._windows[entries, None] >> np.arange(8) & 1)
+        seconds = self._about.window_seconds if self._about else 1
+        return entries[places], windows.first_window(
+            self.row[entries[places]] - first_row, seconds
+        ) + bits
+
     def scores(self, sound_id: int) -> np.ndarray:
         """By clip: 0 below the floor, and NaN if it was not analysed."""
         column = np.where(self.classifier_id > 0, np.float32(0), np.float32("nan"))

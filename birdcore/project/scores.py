@@ -23,6 +23,7 @@ from birdcore.project.targets import BIRD, Targets
 _CLIPS_PER_BLOCK = 16384
 _KEY = ("target_id", "recording_id", "model_id")
 _PUT_SCORES = insert_sql("scores", (*_KEY, "probabilities", "checksum"), "REPLACE")
+_PUT_CURVE = insert_sql("curves", (*_KEY, "levels", "checksum"), "REPLACE")
 _PUT_EMBEDDINGS = insert_sql("embeddings", (*_KEY, "vectors", "checksum"), "REPLACE")
 
 
@@ -31,6 +32,7 @@ class RecordingScores:
     recording_id: int
     probabilities: np.ndarray  # one per clip; NaN where a clip could not be scored
     embeddings: np.ndarray | None = None  # int8, one row per clip; zeros where not scored
+    levels: np.ndarray | None = None  # see `events.levels_of`
 
 
 class StoredScores(NamedTuple):
@@ -64,6 +66,20 @@ class Scores:
                 if one.embeddings is not None:
                     blob = np.asarray(one.embeddings, np.int8).tobytes()
                     connection.execute(_PUT_EMBEDDINGS, (*key, model_id, blob, checksum(blob)))
+                if one.levels is not None:
+                    blob = one.levels.tobytes()
+                    connection.execute(_PUT_CURVE, (*key, model_id, blob, checksum(blob)))
+
+    def levels(self, model_id: int, recording_id: int) -> np.ndarray | None:
+        """None if they are damaged, or the recording was scored before curves were kept."""
+        rows = self._database.rows(
+            "SELECT levels, checksum FROM curves WHERE recording_id = ?2 AND model_id = ?1 "
+            "AND target_id = (SELECT target_id FROM models WHERE id = ?1)",
+            *(model_id, int(recording_id)),
+        )
+        return next(
+            (np.frombuffer(blob, "u1") for blob, its in rows if checksum(blob) == its), None
+        )
 
     def forget(self, recording_id: int) -> None:
         self._database.change("DELETE FROM scores WHERE recording_id = ?", recording_id)

@@ -4,7 +4,7 @@ import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
+from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext, suppress
 from dataclasses import dataclass
 from threading import local
 from typing import Generic, TypeVar
@@ -80,3 +80,11 @@ def thread_pool(
             yield Pool(lambda job: executor.submit(run, job), lambda: count)
         finally:
             executor.shutdown(cancel_futures=True)
+
+
+def ordered_map(
+    work: Callable[[Work], Result], jobs: Iterable[Work], progress: Progress
+) -> Iterator[Result]:
+    """On all cores, a little ahead of whoever takes the results."""
+    with thread_pool(lambda: nullcontext(work), None) as pool:
+        yield from (result for _, result in pool.map(jobs, progress))

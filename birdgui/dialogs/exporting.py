@@ -9,6 +9,7 @@ from PySide6.QtWidgets import (
     QButtonGroup,
     QCheckBox,
     QComboBox,
+    QDoubleSpinBox,
     QFileDialog,
     QGridLayout,
     QRadioButton,
@@ -18,11 +19,12 @@ from PySide6.QtWidgets import (
 from birdcore.project.label import Label
 from birdcore.wording import counted
 from birdcore.workflows.exporting import Exported, ExportFormat, export
-from birdcore.workflows.exporting.run import WHOLE_PROJECT
+from birdcore.workflows.exporting.boxes import MOST_PADDING
+from birdcore.workflows.exporting.run import DEFAULT_PADDING, WHOLE_PROJECT
 from birdgui.dialogs.working import WorkingDialog
 from birdgui.session.session import Session
 from birdgui.widgets import live_page
-from birdgui.widgets.messages import plain_label, tell
+from birdgui.widgets.messages import named, plain_label, tell
 from birdgui.widgets.scope import ScopeButton
 
 MOST_REASONS_SHOWN = 8
@@ -41,6 +43,12 @@ CHOICES = {
     ExportFormat.DETECTIONS: Choice(
         "De&tections", "One row per clip and species, saying whose it is.", "detections.csv"
     ),
+    ExportFormat.BOXES: Choice(
+        "&Boxes", "One row per box, with its species and measurements.", "boxes.csv"
+    ),
+    ExportFormat.EVENTS: Choice(
+        "E&vents", "The model's events, with their times and bands.", "events.csv"
+    ),
     ExportFormat.OCCUPANCY: Choice(
         "O&ccupancy", "Every species by site and day, for unmarked and spOccupancy."
     ),
@@ -48,9 +56,14 @@ CHOICES = {
         "Darwi&n Core", "Confirmed records, for GBIF and record centres.", "occurrences.csv"
     ),
     ExportFormat.EBIRD: Choice("&eBird", "Confirmed birds, in its record format.", "ebird.csv"),
-    ExportFormat.RAVEN: Choice("&Raven", "Boxes and clips, as a selection table per recording."),
-    ExportFormat.AUDACITY: Choice("&Audacity", "Boxes and clips, as a label file per recording."),
+    ExportFormat.RAVEN: Choice(
+        "&Raven", "Boxes, labels and events, as a selection table per recording."
+    ),
+    ExportFormat.AUDACITY: Choice(
+        "&Audacity", "Boxes, labels and events, as a label file per recording."
+    ),
     ExportFormat.WAV: Choice("&WAV clips", "Each clip as a sound file of its own."),
+    ExportFormat.BOX_WAV: Choice("WAV bo&xes", "Each box as a sound file of its own."),
     ExportFormat.HISTORY: Choice(
         "Label &history",
         "Every label, with who and when. A colleague can import it.",
@@ -90,6 +103,18 @@ class ExportDialog(WorkingDialog):
         self.scope.show_scope(session.scope)
         self.clips = QComboBox()
         self.clips.setAccessibleName("Which clips")
+        self.box_name = named(QComboBox(), "Which boxes")
+        self.box_name.addItems(["Every box", *session.project.tags.names()])
+        self.padding = named(
+            QDoubleSpinBox(
+                prefix="With ",
+                suffix=" s on each side",
+                maximum=MOST_PADDING,
+                singleStep=0.5,
+                value=DEFAULT_PADDING,
+            ),
+            "Padding",
+        )
         self.with_model = QCheckBox("Add the &model's verdicts where nobody has labelled")
         self.as_one_table = QCheckBox("&One table for all recordings")
         self.follow_sample = QCheckBox("Take the ids from the contest's sa&mple submission")
@@ -105,7 +130,14 @@ class ExportDialog(WorkingDialog):
         self.body.addLayout(live_page.row(heading, None, self.scope))
         self.body.addLayout(grid)
         self.body.addSpacing(8)
-        for option in (self.clips, self.as_one_table, self.with_model, self.follow_sample):
+        for option in (
+            self.clips,
+            self.box_name,
+            self.padding,
+            self.as_one_table,
+            self.with_model,
+            self.follow_sample,
+        ):
             self.body.addWidget(option)
         self.body.addWidget(self._note)
         self.body.addStretch()
@@ -132,6 +164,8 @@ class ExportDialog(WorkingDialog):
                 clip_ids=self._chosen_clips[self.clips.currentIndex()],
                 with_model=self.with_model.isChecked(),
                 sample=Path(sample) if sample else None,
+                names=[self.box_name.currentText()] if self.box_name.currentIndex() else [],
+                padding=self.padding.value(),
                 scope=None if self.format in WHOLE_PROJECT else self.scope.scope,
             )
             self.finish_with(lambda progress: work(progress=progress), partial(self._tell, output))
@@ -140,6 +174,8 @@ class ExportDialog(WorkingDialog):
         format, session = self.format, self.session
         tracks = format in (ExportFormat.RAVEN, ExportFormat.AUDACITY)
         self.scope.setEnabled(format not in WHOLE_PROJECT)
+        self.box_name.setVisible(format in (ExportFormat.BOXES, ExportFormat.BOX_WAV))
+        self.padding.setVisible(format is ExportFormat.BOX_WAV)
         self.with_model.setChecked(tracks)
         self.with_model.setVisible(tracks or format is ExportFormat.DCASE)
         self.as_one_table.setVisible(format is ExportFormat.RAVEN)

@@ -8,6 +8,7 @@ class Page(StrEnum):
 
     REVIEW = "review"
     GRID = "grid"
+    RECORDINGS = "recordings"
     SPECIES = "species"
     MODELS = "models"
     RESULTS = "results"

@@ -12,7 +12,6 @@ from PySide6.QtWidgets import QInputDialog, QMenu, QWidget
 
 from birdcore.species.model import ENGLISH
 from birdgui.dialogs.keys import KeysDialog
-from birdgui.pages.review.display_menu import add_display_choices
 from birdgui.preferences import Preferences
 from birdgui.session.page import Page
 from birdgui.shell.recent import MOST_IN_MENU, recent_projects
@@ -20,6 +19,7 @@ from birdgui.shell.status import StatusBar
 from birdgui.shell.workspace import Workspace
 from birdgui.widgets import messages
 from birdgui.widgets.commands import Switch, choice, command, list_menu, submenu, switch
+from birdgui.widgets.sound.display_menu import add_display_choices
 from birdgui.widgets.theme import THEMES
 
 
@@ -45,7 +45,7 @@ def make_menus(
     menus = [_file(window, projects, preferences, workspace), _view(window, preferences, workspace)]
     if workspace:
         menus[1:1] = [_edit(workspace), _project(workspace)]
-        menus += [*workspace.review.commands.menus, workspace.grid_menu]
+        menus += [*workspace.review.commands.menus, workspace.grid_menu, *workspace.recording_menus]
     menus.append(_help(window, status, menus))
     return menus
 
@@ -101,6 +101,7 @@ def _edit(workspace: Workspace) -> QMenu:
 
     menu.aboutToShow.connect(name_steps)
     menu.addSeparator()
+    command(menu, "Rename or &merge names…", workspace.edit_names)
     command(menu, "Your &name…", ask_name)
     switch(menu, "&Blind mode", session.preferences, "blind", "Ctrl+B")
     command(menu, "&Second opinion…", workspace.second_opinion)
@@ -137,6 +138,7 @@ def _view(window: QWidget, preferences: Preferences, workspace: Workspace | None
             command(menu, f"{page.capitalize()} page", show, f"Ctrl+{number}")
         menu.addSeparator()
         add_display_choices(menu, preferences, window)
+        menu.addMenu(workspace.review.queue_panel.table.columns_menu)
         languages = submenu(menu, "Species names")
         languages.aboutToShow.connect(partial(_list_languages, languages, workspace))
         menu.addSeparator()

@@ -37,12 +37,21 @@ if TYPE_CHECKING:
     from birdcore.workflows.scan.folders import ScanSummary
     from birdgui.pages.grid.page import GridPage
     from birdgui.pages.models.page import ModelsPage
+    from birdgui.pages.recordings.page import RecordingsPage
     from birdgui.pages.results.page import ResultsPage
     from birdgui.pages.species.page import SpeciesPage
     from birdgui.shell.found import FoundPanel
 
 RESCAN_AFTER_SECONDS = 300
-REVIEW_HINT = "Space plays · B, N or U labels and moves on · drag to draw a box · ? lists all keys"
+HINTS = {
+    Page.REVIEW: (
+        "Space plays · B, N or U labels and moves on · drag to draw a box · ? lists all keys"
+    ),
+    Page.RECORDINGS: (
+        "The wheel zooms · a click plays · drag to draw a box, or with Shift to "
+        "hear a region · ? lists all keys"
+    ),
+}
 
 
 class Workspace(QWidget):
@@ -54,6 +63,8 @@ class Workspace(QWidget):
         self._scanned_at = time.monotonic()
         self.review = ReviewPage(session)
         self.grid_menu = QMenu("&Grid", self)
+        titles = ("&Recording", "&Sound", "Spe&ctrogram", "Bo&xes")
+        self.recording_menus = [QMenu(title, self) for title in titles]
         self.retraining = RetrainPanel(session)
         self.targets = TargetPicker(session)
         self.tabs = messages.named(QTabBar(), "Pages")
@@ -134,6 +145,15 @@ class Workspace(QWidget):
         return page
 
     @cached_property
+    def recordings(self) -> "RecordingsPage":
+        from birdgui.pages.recordings.page import RecordingsPage
+
+        page = RecordingsPage(self.session)
+        for own, its in zip(self.recording_menus, page.menus, strict=True):
+            own.addActions(its.actions())
+        return page
+
+    @cached_property
     def species(self) -> "SpeciesPage":
         from birdgui.pages.species.page import SpeciesPage
 
@@ -174,6 +194,8 @@ class Workspace(QWidget):
                 return self.review
             case Page.GRID:
                 return self.grid
+            case Page.RECORDINGS:
+                return self.recordings
             case Page.SPECIES:
                 return self.species
             case Page.MODELS:
@@ -194,7 +216,9 @@ class Workspace(QWidget):
         for menu in self.review.commands.menus:
             menu.menuAction().setVisible(page == Page.REVIEW)
         self.grid_menu.menuAction().setVisible(page == Page.GRID)
-        self._status.set_hint(REVIEW_HINT if page == Page.REVIEW else "")
+        for menu in self.recording_menus:
+            menu.menuAction().setVisible(page == Page.RECORDINGS)
+        self._status.set_hint(HINTS.get(page, ""))
         widget.setFocus()
 
     def import_labels(self, paths: Sequence[Path] = ()) -> None:
@@ -218,6 +242,11 @@ class Workspace(QWidget):
         from birdgui.dialogs.survey.sites import SitesDialog
 
         self._open(SitesDialog(self.session, self))
+
+    def edit_names(self) -> None:
+        from birdgui.dialogs.names import NamesDialog
+
+        self._open(NamesDialog(self.session, self))
 
     def give_times(self) -> None:
         from birdgui.dialogs.survey.times import TimesDialog

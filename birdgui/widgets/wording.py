@@ -1,7 +1,10 @@
 """Numbers, times and labels as the window writes them."""
 
+import math
+
 from birdcore.audio.metadata import FILE_NAME, UNSET_CLOCK
 from birdcore.project.label import Label
+from birdcore.project.zones import as_datetime
 from birdcore.review.species import suggested
 from birdcore.workflows.sites.clocks import BY_PATTERN, BY_PERSON
 from birdgui.session.session import Session
@@ -58,3 +61,20 @@ def likeliest_species(session: Session, row: int) -> str:
 def time_origin(source: str) -> str:
     """To follow "time"."""
     return _ORIGINS.get(source, f"from {source} metadata")
+
+
+def site_name(session: Session, row: int) -> str:
+    site = session.summary.sites.get(session.index.site_id[row])
+    return site.name if site else ""
+
+
+def clip_time(session: Session, row: int, *, with_year: bool = False) -> str:
+    """Its file's name, if its time is not known."""
+    index = session.index
+    if math.isnan(index.local[row]):
+        recording = session.project.recordings.get(index.recording_id[row])
+        return recording.path.stem + f" {position(index.start[row] / index.rate[row])}" * (
+            recording.clip_count > 1
+        )
+    moment = as_datetime(index.local[row])
+    return f"{moment.day} {moment:%b}{f' {moment.year}' * with_year} {moment:%H:%M:%S}"

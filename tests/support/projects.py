@@ -12,7 +12,7 @@ from birdcore.project.scores import RecordingScores
 __all__ = ["made_up_project", "new_recording", "scored_recording", "unit_embeddings"]
 DISPOSABLE = {
     *("counters", "sqlite_sequence", "scores", "embeddings", "problems", "memos"),
-    *("named_parts", "classifiers", "lost_parts", "suggested_sounds"),
+    *("named_parts", "classifiers", "lost_parts", "suggested_sounds", "curves"),
 }
 
 

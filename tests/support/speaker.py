@@ -1,5 +1,7 @@
 """Stands in for the sound device, which test machines lack."""
 
+import numpy as np
+
 
 class RecordingSpeaker:
     """Keeps what it is given. A test moves `played` on, and sets it to None to end the sound."""
@@ -16,6 +18,9 @@ class RecordingSpeaker:
     def start(self, samples, rate):
         self.sounds.append(samples)
         self.played = 0.0
+
+    def add(self, samples):
+        self.sounds[-1] = np.concatenate([self.sounds[-1], samples])
 
     def seconds_played(self):
         return self.played

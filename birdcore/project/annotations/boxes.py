@@ -10,7 +10,7 @@ import numpy as np
 from birdcore.errors import BirdcoreError
 from birdcore.project.annotations.actions import Actions
 from birdcore.project.storage.columns import numbers, storable
-from birdcore.project.storage.conditions import CLIP_OF_REGION, IN_FORCE
+from birdcore.project.storage.conditions import CLIP_OF_REGION, IN_FORCE, Span, reaching
 from birdcore.project.storage.database import Database
 
 _MOST_ASKED_APART = 2000
@@ -37,9 +37,11 @@ class Boxes:
         self._database = database
         self._actions = actions
 
-    def all(self, recording_id: int | None = None) -> list[Box]:
-        """By recording and start."""
+    def all(self, recording_id: int | None = None, during: Span | None = None) -> list[Box]:
+        """By recording and start. `during` keeps those of a recording that reach into a stretch."""
         where = "" if recording_id is None else f"AND recording_id = {int(recording_id)}"
+        if during:  # any version of a box may have been there; its latest is checked below
+            where = f"AND box_id IN (SELECT box_id FROM boxes WHERE {reaching(during)} {where})"
         waiting = {r[0]: r for r in self._actions.waiting("boxes") if recording_id in (None, r[1])}
         columns = "recording_id, start, stop, low_hz, high_hz, tag, annotator, box_id"
         rows = self._database.rows(
@@ -50,7 +52,8 @@ class Boxes:
             rows = [row for row in rows if row[-1] not in waiting]
             rows += [(*row[1:-2], row[0]) for row in waiting.values() if not row[-1]]
             rows.sort(key=lambda row: (row[0], row[1], row[-1]))
-        return [Box(*row) for row in rows]
+        start, end = during or (-math.inf, math.inf)
+        return [Box(*row) for row in rows if row[2] >= start and row[1] <= end]
 
     def of_recordings(self, recording_ids: Collection[int]) -> list[Box]:
         if len(recording_ids) <= _MOST_ASKED_APART:

@@ -10,7 +10,7 @@ from birdcore.project.annotations.actions import Actions
 from birdcore.project.settings import Memos
 from birdcore.project.species.sounds import Sounds
 from birdcore.project.storage.columns import ID_LIST, numbers
-from birdcore.project.storage.conditions import CLIP_OF_REGION, IN_FORCE
+from birdcore.project.storage.conditions import CLIP_OF_REGION, IN_FORCE, Span, reaching
 from birdcore.project.storage.database import Database
 from birdcore.species.names import Sound
 
@@ -35,8 +35,9 @@ class Suggestions:
         self._database, self._sounds = database, sounds
         self._actions = actions
 
-    def all(self, recording_id: int | None = None) -> list[Suggestion]:
+    def all(self, recording_id: int | None = None, during: Span | None = None) -> list[Suggestion]:
         where = "" if recording_id is None else f"AND recording_id = {int(recording_id)}"
+        where += f" AND {reaching(during)}" if during else ""
         rows = self._database.rows(
             f"SELECT DISTINCT {', '.join(_COLUMNS)} "
             f"FROM suggestions WHERE {IN_FORCE} {where} ORDER BY recording_id, start"

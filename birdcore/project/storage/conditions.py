@@ -25,3 +25,10 @@ READABLE = f"state = 'ok' AND NOT {REMOVED}"
 CLIP_OF_REGION = (
     f"first_clip + min(clip_count - 1, CAST((start + stop) / {2.0 * CLIP_SECONDS} AS INTEGER))"
 )
+
+
+Span = tuple[float, float]  # seconds within a recording
+
+
+def reaching(during: Span) -> str:
+    return f"stop >= {float(during[0])} AND start <= {float(during[1])}"

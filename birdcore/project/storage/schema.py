@@ -153,6 +153,11 @@ _THIRD_FORMAT = (
     f"""CREATE TABLE removals (
         id INTEGER PRIMARY KEY, {_ACTION}, kind TEXT NOT NULL, subject INTEGER NOT NULL,
         stop INTEGER NOT NULL, path BLOB, removed INTEGER NOT NULL)""",
+    # The probability over time, a byte a step.
+    f"""CREATE TABLE curves (
+        id INTEGER PRIMARY KEY, {_TARGET}, {_RECORDING},
+        model_id INTEGER NOT NULL REFERENCES models, levels BLOB NOT NULL,
+        checksum INTEGER NOT NULL, UNIQUE (target_id, recording_id))""",
     "CREATE INDEX removals_subject ON removals (kind, subject)",
     "CREATE INDEX removals_action ON removals (action_id)",
 )

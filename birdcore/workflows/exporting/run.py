@@ -1,6 +1,6 @@
 """Write a project's labels and scores out. An export appears whole or not at all."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
 from pathlib import Path
@@ -16,7 +16,7 @@ from birdcore.project.label import Label
 from birdcore.project.project import Project
 from birdcore.project.targets import BIRD
 from birdcore.review.filters import ClipFilter, within
-from birdcore.workflows.exporting import species
+from birdcore.workflows.exporting import boxes, events, species
 from birdcore.workflows.exporting import tables as export_tables
 from birdcore.workflows.exporting.audio import write_clips
 from birdcore.workflows.exporting.tracks import Tracks
@@ -31,6 +31,9 @@ class ExportFormat(StrEnum):
     KAGGLE = "kaggle"
     HISTORY = "history"
     WAV = "wav"
+    BOXES = "boxes"
+    BOX_WAV = "box-wav"
+    EVENTS = "events"
     DETECTIONS = "detections"
     OCCUPANCY = "occupancy"
     DARWIN_CORE = "darwin-core"
@@ -43,6 +46,7 @@ _OF_ALL_SPECIES = {
     ExportFormat.DARWIN_CORE: species.export_darwin_core,
     ExportFormat.EBIRD: species.export_ebird,
 }
+DEFAULT_PADDING = 0.5
 WHOLE_PROJECT = (ExportFormat.HISTORY, ExportFormat.KAGGLE)  # these take no scope
 
 
@@ -62,6 +66,8 @@ def export(
     with_model: bool | None = None,
     sample: Path | None = None,
     scope: ClipFilter | None = None,
+    names: Collection[str] = (),
+    padding: float = DEFAULT_PADDING,
     progress: Progress | None = None,
 ) -> Exported:
     """Write to a file or folder, or to standard output if `output` is None.
@@ -70,7 +76,8 @@ def export(
     `clip_ids` limits `csv` and `wav`; without it `wav` takes the clips labelled present.
     `with_model` adds the model's verdicts on unlabelled clips: by default it does for `raven` and
     `audacity`, and not for `dcase`. `sample` is a Kaggle sample submission to follow.
-    `scope` limits it to some sites and dates.
+    `scope` limits it to some sites and dates. `names` chooses the boxes for `boxes` and `box-wav`,
+    which adds `padding` seconds on each side.
     """
     format, progress = ExportFormat(format), progress or Progress()
     path = None if output is None else Path(output)
@@ -88,6 +95,20 @@ def export(
         index = within(ClipIndex(project, target), scope)
         if format in _OF_ALL_SPECIES:
             return Exported(*_OF_ALL_SPECIES[format](index, path, progress))
+        if format is ExportFormat.BOXES:
+            save_csv(
+                path,
+                boxes.HEADER,
+                boxes.box_rows(index, boxes.boxes_that_count(index, names), progress),
+            )
+            return Exported()
+        if format is ExportFormat.BOX_WAV:
+            chosen = boxes.boxes_that_count(index, names)
+            return Exported(*boxes.write_boxes(index, chosen, path, padding, progress))
+        if format is ExportFormat.EVENTS:
+            left_out = export_tables.older_scores(index)
+            save_csv(path, events.HEADER, events.event_rows(index, progress, left_out))
+            return Exported(left_out=left_out)
         if format is ExportFormat.CSV:
             write_clips_csv(project, index, clip_ids, path, progress=progress)
             return Exported()

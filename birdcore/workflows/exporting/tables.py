@@ -9,7 +9,7 @@ from pathlib import Path
 
 import numpy as np
 
-from birdcore.audio.clips import clip_bounds
+from birdcore.audio.clips import CLIP_SECONDS, clip_bounds
 from birdcore.errors import BirdcoreError
 from birdcore.formats import history, kaggle
 from birdcore.formats.matching import Matcher
@@ -229,3 +229,11 @@ def site_times(local: np.ndarray, utc: np.ndarray) -> Iterator[str]:
 def _offset(minutes: float) -> str:
     hours, rest = divmod(int(abs(minutes)), 60)
     return f"{'-' if minutes < 0 else '+'}{hours:02d}:{rest:02d}"
+
+
+def times_within(index: ClipIndex, recording: Recording, seconds: Sequence[float]) -> Iterator[str]:
+    """`site_times` of places in a recording."""
+    rows, at = index.rows_of_recording(recording.id), np.array(seconds, float)
+    clips = np.clip(at // CLIP_SECONDS, 0, recording.clip_count - 1).astype(int)
+    later = at - clips * CLIP_SECONDS
+    return site_times(index.local[rows][clips] + later, index.utc[rows][clips] + later)

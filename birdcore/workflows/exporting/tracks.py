@@ -9,6 +9,7 @@ from typing import TextIO
 
 import numpy as np
 
+from birdcore.audio.clips import CLIP_SECONDS
 from birdcore.errors import BirdcoreError
 from birdcore.formats import audacity, raven
 from birdcore.formats.csv_writer import text_output
@@ -19,8 +20,11 @@ from birdcore.project.clips import ClipIndex
 from birdcore.project.label import Label
 from birdcore.project.project import Project
 from birdcore.project.recording import Recording, State
+from birdcore.workflows.exporting.boxes import boxes_that_count
+from birdcore.workflows.exporting.events import each_recordings_events
 from birdcore.workflows.exporting.tables import older_scores
 from birdcore.workflows.places import file_names, filling
+from birdcore.workflows.viewing.events import Event
 
 # Not the names that Raven and Audacity suggest, so a person's own files are never replaced.
 _ENDINGS = {"raven": ".BirdGUI.selections.txt", "audacity": ".BirdGUI.labels.txt"}
@@ -30,7 +34,7 @@ Track = tuple[Recording, list[Region]]
 
 
 class Tracks:
-    """Each recording's boxes, labelled clips, and unlabelled clips that the model calls present."""
+    """Each recording's boxes, labelled clips, and events in the clips that the model detects."""
 
     def __init__(
         self, project: Project, index: ClipIndex, format: str, progress: Progress, with_model: bool
@@ -47,7 +51,7 @@ class Tracks:
         self._clip_ids = index.clip_id[self._rows]
         self._words = {int(label): label.word(index.target) for label in Label}
         self._boxes: dict[int, list[Box]] = defaultdict(list)
-        for box in project.boxes.all():
+        for box in boxes_that_count(index):
             self._boxes[box.recording_id].append(box)
 
     def write_folder(self, folder: Path) -> int:
@@ -98,12 +102,38 @@ class Tracks:
             )
 
     def _tracks(self) -> Iterator[Track]:
+        index, unlabelled = self._index, self._rows[self._index.label[self._rows] == Label.NONE]
+        guessed = set(np.unique(index.recording_id[unlabelled]).tolist())
+        heard = [one for one in self._recordings if one.id in guessed and one.state == State.OK]
+        found, with_events = (
+            iter(each_recordings_events(index, heard, self._progress)),
+            {one.id for one in heard},
+        )
         for done, recording in enumerate(self._recordings):
-            if done % 64 == 0:
+            if done % 64 == 0 or recording.id in with_events:
                 self._progress.report("Writing recordings", done, len(self._recordings))
             boxes = (_box_region(box, recording) for box in self._boxes.get(recording.id, ()))
-            regions = chain(self._clip_regions(recording), boxes)
-            yield recording, sorted(regions, key=lambda region: region.start)
+            clips = list(self._clip_regions(recording))
+            if recording.id in with_events and (events := next(found)):
+                clips = self._with_events(clips, events, recording)
+            yield recording, sorted(chain(clips, boxes), key=lambda region: region.start)
+
+    def _with_events(
+        self, clips: list[Region], events: list[Event], recording: Recording
+    ) -> list[Region]:
+        """In place of the model's clips. One in which the curve shows nothing stays whole."""
+        guesses = {int(one.start // CLIP_SECONDS): one for one in clips if one.source == "model"}
+        regions, met = [one for one in clips if one.source != "model"], set()
+        for one in events:
+            places = {clip - recording.first_clip for clip in recording.clips_between(*one[:2])}
+            if places & guesses.keys():
+                band = (
+                    None if one.low_hz is None or one.high_hz is None else (one.low_hz, one.high_hz)
+                )
+                text = self._words[Label.PRESENT]
+                regions.append(Region(one.start, one.end, text, "model", band, one.score))
+                met |= places
+        return regions + [guess for place, guess in guesses.items() if place not in met]
 
     def _clip_regions(self, recording: Recording) -> Iterator[Region]:
         ids, index, rate = recording.clip_ids, self._index, recording.rate

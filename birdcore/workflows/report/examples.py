@@ -1,7 +1,6 @@
 """For each confirmed species, a few seconds to see and hear."""
 
 import io
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 
 import numpy as np
@@ -15,7 +14,7 @@ from birdcore.project.recording import Clip
 from birdcore.project.zones import as_datetime
 from birdcore.results.community.sightings import Community, Source, Species
 from birdcore.results.report import Example
-from birdcore.workflows.parallel import default_workers
+from birdcore.workflows.parallel import ordered_map
 from birdcore.workflows.viewing.clip_view import read_stretch
 from birdcore.workflows.viewing.playback import audible
 
@@ -44,11 +43,10 @@ def examples(index: ClipIndex, community: Community, progress: Progress) -> dict
                 return _example(index, row, community.species[place], site)
         return None
 
-    with ThreadPoolExecutor(default_workers()) as pool:
-        for done, example in enumerate(pool.map(first_readable, places)):
-            progress.report("Cutting examples", done, len(places))
-            if example:
-                found[places[done]] = example
+    for done, example in enumerate(ordered_map(first_readable, places, progress)):
+        progress.report("Cutting examples", done, len(places))
+        if example:
+            found[places[done]] = example
     return found
 
 

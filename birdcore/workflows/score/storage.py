@@ -5,6 +5,8 @@ from collections import OrderedDict
 from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
 
+import numpy as np
+
 from birdcore.audio.errors import UnavailableAudio
 from birdcore.audio.reader import PARTLY_SILENT
 from birdcore.project.problems import Problem, ProblemKind
@@ -13,7 +15,7 @@ from birdcore.project.recording import Recording, State
 from birdcore.project.scores import RecordingScores
 from birdcore.workflows.feature_cache import CLIPS_A_FILE
 from birdcore.workflows.recording_audio import ChangedAudio
-from birdcore.workflows.score.worker import Part, Scored
+from birdcore.workflows.score.worker import Part, Scored, parts_of
 
 _LOOK_SECONDS = 2
 
@@ -50,10 +52,7 @@ class PendingRecordings:
             ids = self._next_ids()
             recordings = self._project.recordings.get_many(ids)
             for recording in (recordings[recording_id] for recording_id in ids):
-                firsts = range(0, recording.clip_count, CLIPS_A_FILE)
-                for number, first in enumerate(firsts):
-                    clips = min(CLIPS_A_FILE, recording.clip_count - first)
-                    yield Part(recording.path, number, len(firsts), clips, recording)
+                yield from parts_of(recording)
             self._look_for_more()
 
     def _next_ids(self) -> list[int]:
@@ -77,7 +76,14 @@ def store_scores(
         assert recording
         if scored.error is None:
             stored.append(recording)
-            scores.append(RecordingScores(recording.id, scored.probabilities, scored.embeddings))
+            scores.append(
+                RecordingScores(
+                    recording.id,
+                    scored.probabilities,
+                    scored.embeddings,
+                    np.frombuffer(scored.levels, "u1"),
+                )
+            )
             if scored.repairs:
                 problems.append(Problem(part.path, ProblemKind.REPAIRED, " ".join(scored.repairs)))
             if scored.partly_silent:

@@ -11,6 +11,7 @@ from birdcore.audio.clips import clip_bounds
 from birdcore.audio.errors import UnavailableAudio, UnreadableAudio
 from birdcore.audio.fingerprint import sound_fingerprint
 from birdcore.audio.reader import Audio, open_audio
+from birdcore.detection.events import levels_of
 from birdcore.detection.model import Model
 from birdcore.detection.scorer import EMBEDDING_SIZE, Scorer
 from birdcore.features.model_input import model_input
@@ -41,6 +42,7 @@ class Scored:
     frames: int = 0
     probabilities: np.ndarray = field(default_factory=lambda: np.empty(0, np.float32))
     embeddings: np.ndarray = field(default_factory=lambda: np.empty((0, EMBEDDING_SIZE), np.int8))
+    levels: bytes = b""  # the curve, of a project's recording
     repairs: list[str] = field(default_factory=list)
     error: UnreadableAudio | None = None  # the file cannot be used
     damage: str = ""  # why some clips have NaN for a score
@@ -65,6 +67,13 @@ def into_jobs(parts: Iterable[Part], clips_a_job: int) -> Iterator[PartBatch]:
         yield job
 
 
+def parts_of(recording: "Recording") -> Iterator[Part]:
+    firsts = range(0, recording.clip_count, CLIPS_A_FILE)
+    for number, first in enumerate(firsts):
+        clips = min(CLIPS_A_FILE, recording.clip_count - first)
+        yield Part(recording.path, number, len(firsts), clips, recording)
+
+
 def joined(parts: list[Scored]) -> Scored:
     if failed := next((part for part in parts if part.error), None):
         return failed
@@ -75,6 +84,7 @@ def joined(parts: list[Scored]) -> Scored:
             whole.frames,
             np.concatenate([part.probabilities for part in parts]),
             np.concatenate([part.embeddings for part in parts]),
+            b"".join(part.levels for part in parts),
             sorted({repair for part in parts for repair in part.repairs}),
             damage=next((part.damage for part in parts if part.damage), ""),
             partly_silent=any(part.partly_silent for part in parts),
@@ -153,10 +163,15 @@ class ScoringWorker(PartReader):
         scored.probabilities = np.full(count, np.nan, np.float32)
         scored.embeddings = np.zeros((count, EMBEDDING_SIZE), np.int8)
         for place, features in enumerate(inputs):
-            if features is not None:
-                detection = self._scorer.score(features)
+            if detection := None if features is None else self._scorer.score(features):
                 scored.probabilities[place] = detection.probability
                 scored.embeddings[place] = detection.embedding
+            if recording:
+                start, end = recording.bounds[first + place].tolist()
+                seconds = (end - start) / recording.rate
+                scored.levels += levels_of(
+                    detection.curve if detection else None, seconds
+                ).tobytes()
         return scored
 
     def _cached(

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from birdcore.audio.channels import are_apart
+from birdcore.audio.clips import CLIP_SECONDS
 from birdcore.audio.reader import Audio
 from birdcore.features.display import DisplaySettings, Spectrogram, fine_picture, model_picture
 from birdcore.features.model_input import model_input
@@ -43,6 +44,7 @@ class ClipView:
 class Regions:
     boxes: list[Box]
     suggestions: list[Suggestion]
+    birds: frozenset[str] = frozenset()  # those of the boxes' names that mean one
 
 
 def with_context(clip: Clip) -> tuple[int, int]:
@@ -60,7 +62,9 @@ def read_stretch(clip: Clip, start: int, stop: int, channel: int = 0) -> np.ndar
 def _channel_for(clip: Clip, audio: Audio, wanted: int) -> int | None:
     if are_apart(audio.channels) and 0 < wanted <= audio.channels:
         return wanted - 1
-    return audio.clearest_channel(clip.start, clip.end)
+    return audio.clearest_channel(
+        clip.start, min(clip.end, clip.start + 2 * CLIP_SECONDS * clip.rate)
+    )
 
 
 def thumbnail(clip: Clip, settings: DisplaySettings) -> np.ndarray:
@@ -84,16 +88,23 @@ def picture_of(recording: Recording, box: Box, settings: DisplaySettings) -> np.
 
 
 def regions_near(project: Project, clip: Clip, *, only_by: str | None = None) -> Regions:
-    """The boxes and suggestions in a clip's view; for blind review, one annotator's boxes."""
     start, end = (sample / clip.rate for sample in with_context(clip))
-    boxes = [
-        box for box in project.boxes.all(clip.recording.id) if only_by in (None, box.annotator)
-    ]
-    suggestions = project.suggestions.all(clip.recording.id) if only_by is None else []
-    return Regions(
-        [box for box in boxes if box.end >= start and box.start <= end],
-        [one for one in suggestions if one.end >= start and one.start <= end],
-    )
+    return regions_in(project, clip.recording, (start, end), only_by=only_by)
+
+
+def regions_in(
+    project: Project, recording: Recording, during: tuple[float, float], *, only_by: str | None
+) -> Regions:
+    """The boxes and suggestions in a stretch; for blind review, one annotator's boxes."""
+    boxes = [b for b in project.boxes.all(recording.id, during) if only_by in (None, b.annotator)]
+    suggestions = project.suggestions.all(recording.id, during) if only_by is None else []
+    birds: frozenset[str] = frozenset()
+    if tags := {box.tag for box in boxes if box.tag}:
+        from birdcore.workflows.boxes.naming import BoxNames  # which loads the list of birds
+
+        names = BoxNames(project)
+        birds = frozenset(tag for tag in tags if names.meaning(tag, recording).is_bird)
+    return Regions(boxes, suggestions, birds)
 
 
 class ClipViewer:

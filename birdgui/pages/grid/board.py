@@ -12,7 +12,7 @@ from birdgui.pages.grid.thumbnails import Thumbnails
 from birdgui.pages.grid.tile import Tile, TileFace
 from birdgui.session.page import Page
 from birdgui.session.session import Session
-from birdgui.widgets.wording import likeliest_species
+from birdgui.widgets.wording import clip_time, likeliest_species, site_name
 
 COLUMNS_FOR_TILES = {12: 4, 24: 6, 36: 6, 48: 8}
 
@@ -126,6 +126,9 @@ class Board(QWidget):
             selected=clip.id in self.selected,
             accepted=bool(session.index.accepted[row]) and not session.blind,
             species=likeliest_species(session, int(row)),
+            place=(site_name(session, int(row)), clip_time(session, int(row))),
+            width=_seconds(clip) / max(map(_seconds, self.clips)),
+            ticks=self.thumbnails.ticks(clip),
         )
 
     def _click(self, offset: int, modifiers: Qt.KeyboardModifier) -> None:
@@ -153,3 +156,7 @@ class Board(QWidget):
         for tile in self.tiles:
             here = playing and tile.face and tile.face.clip.id == playing.id
             tile.show_playhead(seconds if here else None)
+
+
+def _seconds(clip: Clip) -> float:
+    return clip.end_seconds - clip.start_seconds

@@ -8,7 +8,7 @@ from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QImage
 
 from birdcore.errors import BirdcoreError
-from birdcore.features.display import DisplaySettings
+from birdcore.features.display import DisplaySettings, frequency_ticks
 from birdcore.project.recording import Clip
 from birdcore.workflows.viewing.clip_view import thumbnail
 from birdgui.session.session import Session
@@ -32,6 +32,9 @@ class Thumbnails(QObject):
     def get(self, clip: Clip) -> QImage | str | None:
         """The picture, or why there is none, or None while it is being made."""
         return self._made.get(clip)
+
+    def ticks(self, clip: Clip) -> tuple[tuple[float, str], ...]:
+        return frequency_ticks(clip.rate, self._settings)
 
     def want(self, clips: list[Clip]) -> None:
         """Make these, in this order, instead of whatever was wanted before."""

@@ -32,6 +32,9 @@ class TileFace:
     selected: bool
     accepted: bool
     species: str
+    place: tuple[str, str]  # its site and time
+    width: float  # its length, as a share of the longest on the page
+    ticks: tuple[tuple[float, str], ...]  # heights from 0 to 1, with their kHz
 
     @property
     def score_text(self) -> str:
@@ -67,7 +70,7 @@ class Tile(QWidget):
         failure = f"\n{face.picture}" if face and isinstance(face.picture, str) else ""
         self.setAccessibleName(name)
         self.setAccessibleDescription(description)
-        self.setToolTip(tooltip(name + failure))
+        self.setToolTip(tooltip(f"{', '.join(face.place)}\n{name}{failure}" if face else ""))
         self.update()
 
     def show_playhead(self, seconds: float | None) -> None:
@@ -89,7 +92,8 @@ class Tile(QWidget):
         if not (face := self.face):
             return
         whole = QRectF(self.rect()).adjusted(MARGIN, MARGIN, -MARGIN, -MARGIN)
-        caption_height = self.fontMetrics().height() + 8
+        line = self.fontMetrics().height()
+        caption_height = 2 * line + 6
         picture = whole.adjusted(0, 0, 0, -caption_height)
         outline = QPainterPath()
         outline.addRoundedRect(whole, RADIUS, RADIUS)
@@ -103,7 +107,8 @@ class Tile(QWidget):
             self._paint_picture(painter, face, picture)
             painter.setClipping(False)
             caption = whole.adjusted(PADDING, picture.height(), -PADDING, 0)
-            self._paint_caption(painter, face, caption)
+            self._paint_place(painter, face, caption.adjusted(0, 3, 0, -line - 3))
+            self._paint_caption(painter, face, caption.adjusted(0, line + 2, 0, -2))
             if face.selected:
                 _paint_mark(painter, picture)
             edge = colours().accent if face.selected else colours().border
@@ -121,11 +126,14 @@ class Tile(QWidget):
             flags = Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap
             painter.drawText(area, flags, "Cannot read the audio" if face.picture else "")
             return
+        painter.fillRect(area, QColor(colours().hover))
+        whole, area = area, area.adjusted(0, 0, -area.width() * (1 - face.width), 0)
         painter.drawImage(area, face.picture)
+        self._paint_scale(painter, face, whole)
         if face.species:
             metrics = painter.fontMetrics()
             text = metrics.elidedText(
-                face.species, Qt.TextElideMode.ElideRight, int(area.width()) - 12
+                face.species, Qt.TextElideMode.ElideRight, int(whole.width()) - 34
             )
             place = QRectF(0, 0, metrics.horizontalAdvance(text) + 10, metrics.height() + 2)
             place.moveBottomLeft(area.bottomLeft())
@@ -138,6 +146,36 @@ class Tile(QWidget):
             for colour, width in (("black", 3), ("white", 1.5)):  # shows on every colour map
                 painter.setPen(QPen(QColor(colour), width))
                 painter.drawLine(QPointF(x, area.top()), QPointF(x, area.bottom()))
+
+    def _paint_scale(self, painter: QPainter, face: TileFace, area: QRectF) -> None:
+        painter.save()
+        font = painter.font()
+        font.setPixelSize(9)
+        painter.setFont(font)
+        painter.setPen(QColor("white"))
+        for height, text in face.ticks:
+            place = QRectF(0, 0, painter.fontMetrics().horizontalAdvance(text) + 5, 11)
+            place.moveTopRight(
+                QPointF(area.right(), max(area.bottom() - height * area.height() - 5, area.top()))
+            )
+            painter.fillRect(place, translucent("black", 0.55))
+            painter.drawText(place, Qt.AlignmentFlag.AlignCenter, text)
+        painter.restore()
+
+    def _paint_place(self, painter: QPainter, face: TileFace, area: QRectF) -> None:
+        painter.save()
+        font = painter.font()
+        font.setPointSizeF(font.pointSizeF() * 0.88)
+        painter.setFont(font)
+        painter.setPen(QColor(colours().muted))
+        (site, time), elided = face.place, painter.fontMetrics().elidedText
+        time = elided(time, Qt.TextElideMode.ElideLeft, int(area.width() * 0.68))
+        room = (
+            area.width()
+            - painter.drawText(area, _MIDDLE | Qt.AlignmentFlag.AlignRight, time).width()
+        )
+        painter.drawText(area, _MIDDLE, elided(site, Qt.TextElideMode.ElideRight, int(room) - 6))
+        painter.restore()
 
     def _paint_caption(self, painter: QPainter, face: TileFace, area: QRectF) -> None:
         font = painter.font()

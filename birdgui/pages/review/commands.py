@@ -2,26 +2,22 @@
 
 from functools import partial
 
-from PySide6.QtWidgets import QLineEdit, QMenu, QPlainTextEdit, QWidget
+from PySide6.QtWidgets import QMenu, QWidget
 
-from birdcore.audio.channels import are_apart
 from birdcore.errors import BirdcoreError
 from birdcore.project.label import Label
 from birdgui.pages.review.annotations import Annotations
-from birdgui.pages.review.box_editor import BoxEditor
-from birdgui.pages.review.plot import ClipPlot
 from birdgui.pages.review.queue_panel import QueuePanel
-from birdgui.pages.review.snapshot import save_image
 from birdgui.pages.review.species_panel import MOST_ROWS, SpeciesPanel
-from birdgui.pages.review.transport import MOST_CONTRAST, SPEEDS, Playback
 from birdgui.session.session import Session
-from birdgui.widgets.commands import ONE_OF_MANY, command, submenu, switch
-from birdgui.widgets.theme import set_icon
+from birdgui.widgets.commands import ONE_OF_MANY, command, submenu
+from birdgui.widgets.sound.box_editor import BoxEditor
+from birdgui.widgets.sound.commands import SoundCommands
+from birdgui.widgets.sound.plot import ClipPlot
+from birdgui.widgets.sound.transport import Playback
 from birdgui.widgets.wording import LABEL_KEYS
 
 PAGE_OF_CLIPS = 20
-ZOOM_STEP = 1.5
-ARROWS = {"Left": (-1, 0), "Right": (1, 0), "Up": (0, 1), "Down": (0, -1)}
 
 
 class ReviewCommands:
@@ -37,16 +33,10 @@ class ReviewCommands:
         annotations: Annotations,
         species: SpeciesPanel,
     ) -> None:
-        self._session, self._preferences, self._page = session, session.preferences, page
-        self._plot, self._playback, self._boxes = plot, playback, boxes
+        self._session, self._page, self._boxes = session, page, boxes
         self._queue_panel, self._annotations = queue_panel, annotations
-        self.menus = [
-            self._review(),
-            self._species(species),
-            self._sound(),
-            self._picture(),
-            self._box_menu(),
-        ]
+        self.sound = SoundCommands(session, page, plot, playback, boxes, of_clips=True)
+        self.menus = [self._review(), self._species(species), *self.sound.menus]
 
     def judge(self, label: Label) -> None:
         """Label the clip and move on. If the label cannot be saved, the clip stays."""
@@ -116,89 +106,3 @@ class ReviewCommands:
         command(menu, "Next species to confirm", partial(confirming.step, 1), "Ctrl+Right")
         command(menu, "Previous species to confirm", partial(confirming.step, -1), "Ctrl+Left")
         return menu
-
-    def _sound(self) -> QMenu:
-        page, preferences = self._page, self._preferences
-        menu = QMenu("&Sound", page)
-        self.transport = {
-            "play": command(menu, "Play or pause", self._playback.toggle, "Space"),
-            "loop": switch(menu, "Loop", preferences, "loop", "L"),
-            "autoplay": switch(menu, "Autoplay", preferences, "autoplay", "A"),
-            "gain": switch(menu, "Boost quiet clips", preferences, "automatic_gain", "G"),
-        }
-        command(menu, "Play from the start", partial(self._playback.play_from, None), "Shift+Space")
-        command(menu, "Slower", partial(self._change_speed, -1), "[")
-        command(menu, "Faster", partial(self._change_speed, 1), "]")
-        command(menu, "Next channel", self._next_channel, "K")
-        return menu
-
-    def _picture(self) -> QMenu:
-        page, preferences = self._page, self._preferences
-        menu = QMenu("Spe&ctrogram", page)
-        command(menu, "Zoom in", partial(self._plot.zoom, 1 / ZOOM_STEP), "+", "=", repeats=True)
-        command(menu, "Zoom out", partial(self._plot.zoom, ZOOM_STEP), "-", repeats=True)
-        self.transport["fit"] = command(menu, "Show the whole clip", self._plot.zoom_to_fit, "0")
-        command(menu, "Pan right", partial(self._plot.pan, 1), "Shift+Right", repeats=True)
-        command(menu, "Pan left", partial(self._plot.pan, -1), "Shift+Left", repeats=True)
-        command(menu, "More contrast", partial(self._change_contrast, 1), "Shift+Up")
-        command(menu, "Less contrast", partial(self._change_contrast, -1), "Shift+Down")
-        self.transport["model_view"] = switch(
-            menu, "What the model sees", preferences, "model_view", "M"
-        )
-        command(
-            menu,
-            "Save as an image…",
-            partial(save_image, self._session, self._plot),
-            "Ctrl+Shift+S",
-        )
-        for name in ("loop", "fit"):
-            set_icon(self.transport[name], name)
-        self.transport["gain"].setIconText("Boost")
-        self.transport["model_view"].setIconText("Model view")
-        return menu
-
-    def _box_menu(self) -> QMenu:
-        boxes = self._boxes
-        menu = QMenu("Bo&xes", self._page)
-        command(menu, "Add a box", boxes.add, "X")
-        command(menu, "Select the next box", boxes.select_next, "S")
-        command(menu, "Stop typing, or select none", self._escape, "Esc")
-        self.box_buttons = [
-            set_icon(command(menu, "Play only the box", self._play_box, "P"), "play"),
-            set_icon(command(menu, "Delete the box", boxes.delete, "Del"), "trash"),
-        ]
-        for title, words, modifiers, resize in (
-            ("Move", ("earlier", "later", "higher", "lower"), "Alt", False),
-            ("Resize", ("shorter", "longer", "taller", "flatter"), "Alt+Shift", True),
-        ):
-            inner = submenu(menu, title)
-            for word, (key, direction) in zip(words, ARROWS.items(), strict=True):
-                nudge = partial(boxes.nudge, *direction, resize=resize)
-                command(inner, f"Box {word}", nudge, f"{modifiers}+{key}", repeats=True)
-        return menu
-
-    def _escape(self) -> None:
-        if not isinstance(self._page.focusWidget(), QLineEdit | QPlainTextEdit):
-            self._boxes.select(None)
-        self._page.setFocus()
-
-    def _play_box(self) -> None:
-        if box := self._boxes.selected:
-            self._playback.play_box(box)
-
-    def _next_channel(self) -> None:
-        """Each in turn, and then whichever suits the clip again."""
-        channels = self._session.clip.recording.channels if self._session.clip else 1
-        if are_apart(channels):
-            self._preferences.channel = (self._preferences.channel + 1) % (channels + 1)
-        else:
-            self._session.say("This recording has no channels to choose between.")
-
-    def _change_speed(self, direction: int) -> None:
-        now = self._preferences.speed
-        beyond = [speed for speed in SPEEDS if (speed - now) * direction > 0]
-        self._preferences.speed = min(beyond, key=lambda speed: abs(speed - now), default=now)
-
-    def _change_contrast(self, steps: int) -> None:
-        wanted = self._preferences.contrast + steps
-        self._preferences.contrast = max(-MOST_CONTRAST, min(wanted, MOST_CONTRAST))

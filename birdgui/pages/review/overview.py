@@ -6,8 +6,8 @@ from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QWidget
 
 from birdcore.project.label import Label
-from birdgui.pages.review.axes import AXIS_WIDTH, COLOUR_BAR_WIDTH
 from birdgui.session.session import Session
+from birdgui.widgets.sound.axes import AXIS_WIDTH, COLOUR_BAR_WIDTH
 from birdgui.widgets.theme import colours, translucent
 from birdgui.widgets.wording import LABEL_MARKS, label_colour
 

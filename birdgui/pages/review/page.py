@@ -23,22 +23,22 @@ from birdcore.workflows.recording_audio import ChangedAudio
 from birdcore.workflows.viewing.clip_view import ClipView, Regions
 from birdgui.failures import explain
 from birdgui.pages.review.annotations import Annotations
-from birdgui.pages.review.axes import AXIS_WIDTH, COLOUR_BAR_WIDTH
-from birdgui.pages.review.box_editor import BoxEditor
 from birdgui.pages.review.commands import ReviewCommands
 from birdgui.pages.review.loader import ClipLoader
 from birdgui.pages.review.overview import Overview
-from birdgui.pages.review.plot import ClipPlot
 from birdgui.pages.review.question import QuestionStrip
 from birdgui.pages.review.queue_panel import QueuePanel
-from birdgui.pages.review.regions import Lane
 from birdgui.pages.review.species_panel import SpeciesPanel
-from birdgui.pages.review.transport import Playback, Transport
 from birdgui.pages.review.verdict import VerdictPanel
 from birdgui.session.page import Page
 from birdgui.session.session import Session
 from birdgui.widgets.messages import plain_label, tooltip
 from birdgui.widgets.notice import Notice
+from birdgui.widgets.sound.axes import AXIS_WIDTH, COLOUR_BAR_WIDTH
+from birdgui.widgets.sound.box_editor import BoxEditor
+from birdgui.widgets.sound.plot import ClipPlot
+from birdgui.widgets.sound.regions import Lane
+from birdgui.widgets.sound.transport import Playback, Transport
 from birdgui.widgets.theme import styled
 from birdgui.widgets.wording import position
 
@@ -79,11 +79,11 @@ class ReviewPage(QWidget):
             annotations=self.annotations,
             species=self.species,
         )
-        self.annotations.add_box_buttons(commands.box_buttons)
+        self.annotations.box.add_buttons(commands.sound.box_buttons)
         self.verdict = VerdictPanel(
             session, commands.verdicts, commands.similar, self.species, self.annotations
         )
-        self.transport = Transport(session, commands.transport)
+        self.transport = Transport(session, commands.sound.transport)
         self.overview = Overview(session)
         self.notice = Notice()
         self.file_name, self.place = plain_label(role="section"), plain_label(role="muted")

@@ -10,12 +10,12 @@ from birdcore.review.listing import Listing
 from birdcore.review.orders import Order
 from birdcore.review.queues import count_left
 from birdcore.wording import counted
-from birdgui.pages.review.annotations import TagField
 from birdgui.pages.review.filters import FilterPopup, filters_in_use
 from birdgui.pages.review.queue_table import QueueTable
 from birdgui.session.session import Session
 from birdgui.widgets.messages import plain_label
 from birdgui.widgets.pickers import QueuePicker
+from birdgui.widgets.tag_field import TagField
 from birdgui.widgets.theme import set_icon, styled
 
 

@@ -1,34 +1,48 @@
 """The queue as a table. Only the rows on screen are ever worked out."""
 
-import math
 from dataclasses import replace
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import Any, NamedTuple
 
-import numpy as np
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt
 from PySide6.QtGui import QColor, QPainter, QPaintEvent, QResizeEvent
-from PySide6.QtWidgets import QHeaderView, QTableView
+from PySide6.QtWidgets import QMenu, QTableView
 
 from birdcore.project.label import Label
-from birdcore.project.zones import as_datetime
 from birdcore.review.listing import SortKey
 from birdcore.review.orders import Order
 from birdgui.session.session import Session
+from birdgui.widgets.commands import command
 from birdgui.widgets.messages import tooltip
 from birdgui.widgets.theme import colours, events, styled
-from birdgui.widgets.wording import label_colour, likeliest_species, marked_title, position
+from birdgui.widgets.wording import (
+    clip_time,
+    label_colour,
+    likeliest_species,
+    marked_title,
+    position,
+    site_name,
+)
 
-COLUMNS: dict[SortKey | None, str] = {
-    "time": "Clip",
-    "site": "Site",
-    "probability": "Prob.",
-    None: "Species",
-    "label": "Label",
+COLUMNS: dict[str, SortKey | None] = {
+    "Clip": "time",
+    "Site": "site",
+    "Prob.": "probability",
+    "Species": None,
+    "Label": "label",
+    "File": None,
 }
-WIDEST_TEXTS = ("28 May 00:00:00", "Marshland", "(0.00) ", "Warbler", "(✓ Present)")
-SPECIES_COLUMN = 3
-ROOM_FOR_ALL = 480
+WIDEST_TEXTS = (
+    "28 May 00:00:00",
+    "Site",
+    "(0.00) ",
+    "Sardinian Wa",
+    "(✓ Present)",
+    "S4A00001_20240501_053000.wav",
+)
+SITE, SPECIES, FILE = 1, 3, 5
+OPTIONAL = ("Year", "Site", "Species", "File")
+LONGEST_SITE = 260  # pixels
 ROWS_AHEAD = 3
 PADDING = 7
 Index = QModelIndex | QPersistentModelIndex
@@ -45,6 +59,7 @@ class QueueTableModel(QAbstractTableModel):
         super().__init__(parent)
         self._session = session
         self._queue = session.queue
+        self.shown: set[str] = set()  # of the optional columns
         self.cells = lru_cache(maxsize=256)(self._cells)
 
     def reset(self) -> None:
@@ -61,7 +76,7 @@ class QueueTableModel(QAbstractTableModel):
 
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = 0) -> Any:
         if role == Role.DisplayRole and orientation == Qt.Orientation.Horizontal:
-            return list(COLUMNS.values())[section]
+            return list(COLUMNS)[section]
         return None
 
     def data(self, cell: Index, role: int = Role.DisplayRole) -> Any:
@@ -77,14 +92,7 @@ class QueueTableModel(QAbstractTableModel):
     def _cells(self, place: int) -> list[Cell]:
         session, index, theme = self._session, self._session.index, colours()
         row = index.rows(self._queue[place])
-        if math.isnan(index.local[row]):
-            recording = session.project.recordings.get(index.recording_id[row])
-            name = recording.path.stem
-            if recording.clip_count > 1:
-                name += f" {position(index.start[row] / index.rate[row])}"
-        else:
-            moment = as_datetime(index.local[row])
-            name = f"{moment.day} {moment:%b %H:%M:%S}"
+        name = clip_time(session, int(row), with_year="Year" in self.shown)
         probability = Cell("", theme.muted)
         if index.model_id[row] and not session.hides_score(index.clip_id[row]):
             text, current = (
@@ -95,18 +103,20 @@ class QueueTableModel(QAbstractTableModel):
             probability = Cell(
                 text if current else f"({text})", theme.accent if strong else theme.muted
             )
-        site, label = (
-            session.summary.sites.get(index.site_id[row]),
-            Label(session.visible_labels[row]),
-        )
+        label = Label(session.visible_labels[row])
+        recordings = session.project.recordings
         return [
             Cell(name, theme.faint if index.missing[row] else theme.text),
-            Cell(site.name if site else "", theme.muted),
+            Cell(site_name(session, int(row)), theme.muted),
             probability,
             Cell(likeliest_species(session, int(row)), theme.text),
             Cell(
                 marked_title(label, session.target, index.accepted[row] and not session.blind),
                 label_colour(label),
+            ),
+            Cell(
+                recordings.get(index.recording_id[row]).path.name if "File" in self.shown else "",
+                theme.muted,
             ),
         ]
 
@@ -120,7 +130,7 @@ class QueueTable(QTableView):
         self.setModel(self.clips)
         styled(self, "flat").setAccessibleName("Clips in the queue")
         self.setSelectionMode(self.SelectionMode.NoSelection)
-        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.setHorizontalScrollMode(self.ScrollMode.ScrollPerPixel)
         self.setTabKeyNavigation(False)
         self.setShowGrid(False)
         self.setAutoScroll(False)
@@ -131,10 +141,19 @@ class QueueTable(QTableView):
         header.setHighlightSections(False)
         header.setSortIndicatorShown(True)
         header.sectionClicked.connect(self._sort)
+        self.columns_menu = QMenu("Columns of the clip list", self)
+        header.setToolTip("Right-click to choose the columns")
+        header.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
+        header.customContextMenuRequested.connect(
+            lambda at: self.columns_menu.popup(header.mapToGlobal(at))
+        )
+        for title in OPTIONAL:
+            command(self.columns_menu, title, partial(self._toggle, title)).setCheckable(True)
         self.pressed.connect(lambda cell: session.cursor.go_to_position(cell.row()))
         session.queue_changed.connect(self._reset)
         session.clip_changed.connect(self._follow)
         session.species_changed.connect(self._share_out_width)
+        session.clips_changed.connect(self._share_out_width)
         for signal in (
             session.labels_changed,
             session.summary_changed,
@@ -157,7 +176,7 @@ class QueueTable(QTableView):
             (self.columnViewportPosition(column) + PADDING, self.columnWidth(column) - PADDING)
             for column in range(len(COLUMNS))
         ]
-        elided, middle = self.fontMetrics().elidedText, Qt.TextElideMode.ElideMiddle
+        elided, at_end = self.fontMetrics().elidedText, Qt.TextElideMode.ElideRight
         baseline = (height - self.fontMetrics().height()) // 2 + self.fontMetrics().ascent()
         with QPainter(self.viewport()) as painter:
             for row in range(first, last):
@@ -170,7 +189,7 @@ class QueueTable(QTableView):
                 ):
                     if text and width > 0:
                         painter.setPen(QColor(colour))
-                        painter.drawText(left, top + baseline, elided(text, middle, width))
+                        painter.drawText(left, top + baseline, elided(text, at_end, width))
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
@@ -184,19 +203,41 @@ class QueueTable(QTableView):
         self.updateGeometries()
         self._follow()
 
+    def _toggle(self, title: str) -> None:
+        self._session.preferences.clip_columns = ",".join(
+            ["chosen", *sorted(self.clips.shown ^ {title})]
+        )
+        self._share_out_width()
+        self._redraw()
+
     def _share_out_width(self) -> None:
-        """Spare width goes to species, or sites, or file names where those stand in for times."""
-        header, mode = self.horizontalHeader(), QHeaderView.ResizeMode
-        spare = 0 if np.isnan(self._session.index.local).any() else 1
-        named = self._session.summary.species_model is not None
-        self.setColumnHidden(SPECIES_COLUMN, not named)
-        # The site is in the panel on the right, and the list has no room for both.
-        self.setColumnHidden(1, named and self.width() < ROOM_FOR_ALL)
-        spare = SPECIES_COLUMN if named else spare
-        for column, widest in enumerate(WIDEST_TEXTS):
-            header.setSectionResizeMode(column, mode.Stretch if column == spare else mode.Fixed)
-            if column != spare:
-                header.resizeSection(column, self.fontMetrics().horizontalAdvance(widest) + 12)
+        """A site's name is shown whole, and until the user chooses, only if there is room."""
+        session, header, wide = (
+            self._session,
+            self.horizontalHeader(),
+            self.fontMetrics().horizontalAdvance,
+        )
+        widths = [wide(text) + 12 for text in WIDEST_TEXTS]
+        sites = (wide(site.name) + 12 for site in session.summary.sites.values())
+        widths[SITE] = min(max(widths[SITE], *sites, 0), LONGEST_SITE)
+        if chosen := session.preferences.clip_columns:
+            shown = set(chosen.split(",")[1:])
+        else:
+            shown = {"Species"} if session.summary.species_model else set()
+            needed = sum(widths[:FILE]) - widths[SPECIES] * (not shown)
+            shown |= {"Site"} if needed <= self.viewport().width() or not shown else set()
+        self.clips.shown = shown
+        widths[0] += wide(" 2024") * ("Year" in shown)
+        for action in self.columns_menu.actions():
+            action.setChecked(action.text() in shown)
+        visible = [title in shown or title not in OPTIONAL for title in COLUMNS]
+        spare = self.viewport().width() - sum(
+            w for w, is_in in zip(widths, visible, strict=True) if is_in
+        )
+        widths[SPECIES if "Species" in shown else 0] += max(spare, 0)
+        for column, width in enumerate(widths):
+            self.setColumnHidden(column, not visible[column])
+            header.resizeSection(column, width)
 
     def _redraw(self) -> None:
         self.clips.cells.cache_clear()
@@ -207,8 +248,10 @@ class QueueTable(QTableView):
         self.marked = None if cursor.visiting or not cursor.clip else cursor.position
         if self.marked is not None:
             self.setCurrentIndex(self.clips.index(self.marked, 0))
+            column, across = max(self.columnAt(0), 0), self.horizontalScrollBar().value()
             for row in (max(0, self.marked - 1), self.marked + ROWS_AHEAD, self.marked):
-                self.scrollTo(self.clips.index(min(row, self.clips.rowCount() - 1), 0))
+                self.scrollTo(self.clips.index(min(row, self.clips.rowCount() - 1), column))
+            self.horizontalScrollBar().setValue(across)
         for row in (row for row in (before, self.marked) if row is not None):
             self.viewport().update(
                 0, self.rowViewportPosition(row), self.width(), self.rowHeight(row)
@@ -216,10 +259,10 @@ class QueueTable(QTableView):
 
     def _sort(self, column: int) -> None:
         """One way, then the other, then back to the queue's own order."""
-        session, key = self._session, list(COLUMNS)[column]
+        session, key = self._session, list(COLUMNS.values())[column]
         listing = session.cursor.listing
         if key is None:
-            session.say("To list one species, make it the target (Ctrl+T).")
+            session.say("For one species, make it the target (Ctrl+T). Files are under Recordings.")
         elif listing.name == Order.VALIDATION:
             session.say("A validation sample is reviewed in its own random order.")
         elif session.blind and key in ("probability", "label"):
@@ -235,5 +278,5 @@ class QueueTable(QTableView):
     def _show_sort(self) -> None:
         listing = self._session.cursor.listing
         order = Qt.SortOrder.DescendingOrder if listing.descending else Qt.SortOrder.AscendingOrder
-        column = list(COLUMNS).index(listing.sort) if listing.sort else -1
+        column = list(COLUMNS.values()).index(listing.sort) if listing.sort else -1
         self.horizontalHeader().setSortIndicator(column, order)

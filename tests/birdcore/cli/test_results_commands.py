@@ -112,7 +112,7 @@ def test_the_report_is_one_file_of_the_projects_facts_with_every_figure_beside_i
         (".pdf", b"%PDF"),
         (".csv", b"\xef"),
     ):
-        assert [f.read_bytes()[: len(start)] for f in out.glob(f"figures/*{suffix}")] == [start] * 7
+        assert [f.read_bytes()[: len(start)] for f in out.glob(f"figures/*{suffix}")] == [start] * 8
 
     sample = table((out / "validation-sample.csv").read_text("utf-8-sig"))
     birds = sum(1 / float(row["inclusion_probability"]) for row in sample if row["label"] == "bird")

@@ -197,7 +197,7 @@ def test_an_unexpected_error_shows_the_way_to_the_log_and_work_goes_on(window, m
 
 def test_every_key_is_unique_on_its_page_and_is_in_the_sheet_and_the_docs(window, keys):
     documented = (Path(__file__).parents[3] / "docs/keys.md").read_text(encoding="utf-8")
-    for page_key in ("Ctrl+2", "Ctrl+1"):
+    for page_key in ("Ctrl+3", "Ctrl+2", "Ctrl+1"):
         keys(page_key)
         menus = [menu for menu in window.menus if menu.menuAction().isVisible()]
         listed = [entry for menu in menus for entry, _ in shortcuts(menu)]
@@ -212,7 +212,7 @@ def test_every_key_is_unique_on_its_page_and_is_in_the_sheet_and_the_docs(window
 
 
 def test_review_keys_do_nothing_on_other_pages(window, keys):
-    keys("Ctrl+3", "1", "Ctrl+4", "B", "Ctrl+5", "N")
+    keys("Ctrl+4", "1", "Ctrl+5", "B", "Ctrl+6", "N")
     assert window.workspace.results.isVisible()
     assert not list(window.session.project.labels.history())
 

@@ -62,6 +62,8 @@ def test_tiles_show_picture_probability_and_label_and_the_next_page_is_ready(gri
     assert grid.board.tiles[0].accessibleName() == "Wood/20240501_050000.wav at 0:00"
     assert grid.board.tiles[0].accessibleDescription() == "0.25, Unsure"
     assert grid.page.count.text() == "15 left of 16 clips"
+    site, time = grid.board.faces[1].place
+    assert site == "Wood" and time.endswith("05:00:10")
     QTest.keySequence(grid.window, QKeySequence("PgDown"))
     assert [type(face.picture) for face in grid.board.faces] == [QImage] * 4
     assert grid.page.place.text() == "Page 2 of 2"

@@ -4,7 +4,8 @@ from PySide6.QtGui import QColor
 
 from birdcore.project.annotations.boxes import Box
 from birdcore.project.annotations.suggestions import Suggestion
-from birdgui.pages.review.regions import BOX, SUGGESTION
+from birdgui.pages.review.queue_table import QueueTable
+from birdgui.widgets.sound.regions import BOX, SUGGESTION
 from tests.support.keys import click, come_back_to, drag, point_at, type_text
 
 
@@ -39,13 +40,13 @@ def test_a_box_can_be_made_placed_and_tagged_without_the_mouse(window, page, key
     keys("X")
     start, end, low, high = extent(window.session)
     keys("Alt+Right", "Alt+Shift+Up")
-    type_text("wren")
+    type_text("my call")
     keys("Return", "Esc", "S")
 
     box = page.boxes.selected
     assert box.start > start and box.end - box.start == pytest.approx(end - start)
     assert box.low_hz == low and box.high_hz > high
-    assert box.tag == "wren" and window.session.project.boxes.all() == [box]
+    assert box.tag == "my call" and window.session.project.boxes.all() == [box]
 
 
 def test_only_the_time_and_band_of_a_box_are_played(window, keys):
@@ -96,7 +97,7 @@ def test_text_stays_with_its_clip_when_the_clip_changes_or_the_window_closes(
 
 def test_suggestions_look_unlike_boxes_and_cannot_be_edited(window, page, keys):
     session, plot, recording = window.session, page.plot, window.session.clip.recording.id
-    session.project.boxes.add([Box(recording, 1, 3, 2000, 4000, "wren", "A")])
+    session.project.boxes.add([Box(recording, 1, 3, 2000, 4000, "", "A")])
     session.project.suggestions.add(
         [Suggestion(recording, 6, 9, 2000, 4000, "Robin", 0.8, "BirdNET")]
     )
@@ -132,3 +133,13 @@ def test_find_similar_fills_the_grid(window, keys, before, source):
     assert len(window.session.queue) == len(window.session.index)
     keys("N")
     assert [verdict.queue for verdict in window.session.project.labels.history()] == ["similar"]
+
+
+def test_the_clip_list_can_show_the_year_and_the_file(page):
+    table = page.findChild(QueueTable)
+    for action in table.columns_menu.actions():
+        if action.text() in ("Year", "File"):
+            action.trigger()
+    texts = [cell.text for cell in table.clips.cells(0)]
+    assert "2024" in texts[0] and texts[-1] == "20240501_050000.wav"
+    assert not table.isColumnHidden(len(texts) - 1)

@@ -6,7 +6,7 @@ from PySide6.QtMultimedia import QAudioDevice, QMediaDevices
 from PySide6.QtWidgets import QApplication, QFileDialog
 
 from birdcore.features.settings import DEFAULT
-from birdgui.pages.review.display_menu import FrequencyRange
+from birdgui.widgets.sound.display_menu import FrequencyRange
 from tests.support.keys import click, menu_item, point_at
 
 RATE = 48_000

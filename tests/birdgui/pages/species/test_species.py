@@ -122,7 +122,7 @@ def test_one_click_teaches_a_species_and_the_models_page_shows_it(window, keys, 
     keys("Right")
     assert not session.index.stale.any()
     assert window.workspace.review.plot.view.detection is not None
-    keys("Ctrl+4")
+    keys("Ctrl+5")
     assert window.workspace.models.versions.count() == 2
 
 

@@ -16,7 +16,7 @@ def window(open_window, named_folder):
 @pytest.fixture
 def view(window, keys, settle):
     def show(title):
-        keys("Ctrl+3")
+        keys("Ctrl+4")
         page = window.workspace.species
         place = next(n for n in range(page.tabs.count()) if page.tabs.tabText(n) == title)
         click(page.tabs, page.tabs.tabRect(place).center())
@@ -58,7 +58,7 @@ def test_the_filter_limits_the_charts_on_both_pages_and_the_report(
     monkeypatch.setattr(QFileDialog, "getExistingDirectory", lambda *_: str(tmp_path))
     monkeypatch.setattr(QDesktopServices, "openUrl", lambda _: True)
     click(page.save_report)
-    keys("Ctrl+5")
+    keys("Ctrl+6")
     assert "Wood." in window.workspace.results.charts.caption.text()
     assert "Marsh" not in next(tmp_path.glob("BirdGUI report*/species.csv")).read_text("utf-8")
 

@@ -6,7 +6,7 @@ import pyqtgraph as pg
 from PySide6.QtCore import QPointF, Qt, Signal
 
 from birdcore.project.annotations.boxes import Box
-from birdgui.pages.review.regions import ALL_EDGES, Edge, RegionLayer
+from birdgui.widgets.sound.regions import ALL_EDGES, Edge, RegionLayer
 
 ZOOM_PER_NOTCH = 0.8
 SMALLEST_BOX_PIXELS = 4
@@ -25,11 +25,16 @@ _CURSORS = {
 
 
 class SpectrogramArea(pg.ViewBox):
-    """A click seeks or selects, a drag draws or edits, a right drag pans, and the wheel zooms."""
+    """A click seeks or selects, a drag draws or edits, a right drag pans, and the wheel zooms.
+
+    A drag with Shift chooses a region to hear.
+    """
 
     sought = Signal(float)
     box_selected = Signal(object)  # a Box, or None
     box_edited = Signal(object)  # a Box, whose id is 0 if it is new
+    region_chosen = Signal(object)  # a Box that is only to be heard
+    suggestion_clicked = Signal(object)
 
     def __init__(self) -> None:
         super().__init__(enableMenu=False, defaultPadding=0)
@@ -38,6 +43,7 @@ class SpectrogramArea(pg.ViewBox):
         self.addItem(self.layer)
         self.disableAutoRange()
         self._drag: tuple[Box, Edge] | None = None
+        self._listening = False  # the drag is with Shift
 
     @property
     def dragging(self) -> bool:
@@ -65,9 +71,11 @@ class SpectrogramArea(pg.ViewBox):
     def mouseClickEvent(self, event: Any) -> None:
         if event.button() == Qt.MouseButton.LeftButton and self.layer.view:
             event.accept()
-            point = self.mapToView(event.pos())
+            point, self.layer.heard = self.mapToView(event.pos()), None
             box = self.layer.box_at(point)
             self.box_selected.emit(box)
+            if box is None and (suggestion := self.layer.suggestion_at(point)):
+                self.suggestion_clicked.emit(suggestion)
             if box is None:
                 self.sought.emit(point.x())
 
@@ -80,12 +88,20 @@ class SpectrogramArea(pg.ViewBox):
             return
         origin = self.mapToView(event.buttonDownPos())
         if event.isStart():
+            self._listening = bool(event.modifiers() & Qt.KeyboardModifier.ShiftModifier)
             self._drag = self._begin_drag(origin)
         if self._drag is None:
             return
         shift = self.mapToView(event.pos()) - origin
-        self.layer.selected = box = self.layer.dragged(*self._drag, shift)
+        box = self.layer.dragged(*self._drag, shift)
         self.layer.update()
+        if self._listening:
+            self.layer.heard = box
+            if event.isFinish():
+                self._drag = None
+                self.region_chosen.emit(box)
+            return
+        self.layer.selected = box
         if event.isFinish():
             self._drag = None
             rect, (wide, tall) = self.layer.rect_of(box), self.viewPixelSize()
@@ -100,7 +116,7 @@ class SpectrogramArea(pg.ViewBox):
     def _begin_drag(self, origin: QPointF) -> tuple[Box, Edge] | None:
         view = self.layer.view
         assert view
-        if self.layer.selected and (edges := self.layer.grip_at(origin)):
+        if self.layer.selected and not self._listening and (edges := self.layer.grip_at(origin)):
             return self.layer.selected, edges
         if not view.start <= origin.x() <= view.end:
             return None

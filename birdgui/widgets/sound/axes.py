@@ -12,6 +12,7 @@ AXIS_WIDTH = 50
 COLOUR_BAR_WIDTH = 64
 _PIXELS_PER_FREQUENCY = 24
 _PIXELS_PER_TIME = 60
+_CLOCK_STEPS = (1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600, 7200, 21_600, 86_400)
 _STEPS = [digit * 10.0**power for power in range(-3, 6) for digit in (1, 2, 5)]
 
 Ticks = list[tuple[float, list[float]]]
@@ -66,7 +67,9 @@ class TimeAxis(pg.AxisItem):
 
     def tickValues(self, low: float, high: float, pixels: float) -> Ticks:
         least = (high - low) * _PIXELS_PER_TIME / max(pixels, 1)
-        step = next((step for step in _STEPS if step >= least), _STEPS[-1])
+        least *= 1.3 if high >= 3600 else 1  # the labels have hours
+        steps = _STEPS if least < 1 else _CLOCK_STEPS
+        step = next((step for step in steps if step >= least), steps[-1])
         return [(step, _multiples(max(low, 0), high, step))]
 
     def tickStrings(self, values: list[float], _scale: float, step: float) -> list[str]:

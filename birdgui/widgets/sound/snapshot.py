@@ -7,14 +7,15 @@ from PySide6.QtWidgets import QFileDialog
 
 from birdcore.errors import BirdcoreError
 from birdcore.files import replacing
-from birdgui.pages.review.plot import ClipPlot
 from birdgui.session.session import Session
+from birdgui.widgets.sound.plot import ClipPlot
 
 
 def save_image(session: Session, plot: ClipPlot) -> None:
-    if not plot.isVisible() or (clip := session.clip) is None:
+    if not plot.isVisible() or plot.view is None:
         return
-    offer = Path.home() / f"{clip.path.stem}_{round(clip.start_seconds)}s.png"
+    clip, second = plot.view.clip, max(plot.view.clip.start_seconds, plot.area.viewRange()[0][0])
+    offer = Path.home() / f"{clip.path.stem}_{round(second)}s.png"
     dialog = QFileDialog(plot, "Save the spectrogram", str(offer), "PNG image (*.png)")
     dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
     dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)

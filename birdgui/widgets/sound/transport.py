@@ -5,10 +5,10 @@ from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QComboBox, QHBoxLayout, QMenu, QSlider, QToolButton, QWidget
 
 from birdcore.project.annotations.boxes import Box
-from birdgui.pages.review.display_menu import add_display_choices
-from birdgui.pages.review.plot import ClipPlot
 from birdgui.session.session import Session
 from birdgui.widgets.messages import named
+from birdgui.widgets.sound.display_menu import add_display_choices
+from birdgui.widgets.sound.plot import ClipPlot
 from birdgui.widgets.theme import set_icon, styled
 
 SPEEDS = {speed: f"{speed:g}×" for speed in (0.1, 0.25, 0.5, 0.75, 1.0, 1.5, 2.0)}
@@ -24,6 +24,7 @@ class Playback(QObject):
         self._at: float | None = None
         self._player.moved.connect(self._move)
         self._player.finished.connect(self.rewind)
+        plot.area.region_chosen.connect(self.play_box)
 
     def toggle(self) -> None:
         if self._player.clip:
@@ -45,7 +46,8 @@ class Playback(QObject):
         self._player.play(clip, min(at, clip.start_seconds), end, at=at)
 
     def play_box(self, box: Box) -> None:
-        if (clip := self._session.clip) and (view := self._plot.view):
+        if view := self._plot.view:
+            clip = view.clip
             band = (box.low_hz or 0.0, box.high_hz or clip.rate / 2)
             self._player.play(clip, max(box.start, view.start), min(box.end, view.end), band=band)
 
@@ -53,8 +55,9 @@ class Playback(QObject):
         self._move(None)
 
     def _move(self, seconds: float | None) -> None:
-        self._at = seconds
-        self._plot.move_playhead(seconds)
+        if self._plot.isVisible() or seconds is None:
+            self._at = seconds
+            self._plot.move_playhead(seconds)
 
 
 class Transport(QWidget):
@@ -83,10 +86,12 @@ class Transport(QWidget):
         row.setContentsMargins(0, 0, 0, 0)
         row.setSpacing(4)
         for name in ("play", "loop", "autoplay", "gain"):
-            row.addWidget(self.buttons[name])
+            if name in self.buttons:
+                row.addWidget(self.buttons[name])
         row.addWidget(self.speed)
         row.addStretch()
-        row.addWidget(self.buttons["model_view"])
+        if "model_view" in self.buttons:
+            row.addWidget(self.buttons["model_view"])
         automatic = set_icon(styled(QToolButton(), "flat"), "contrast")
         automatic.setAccessibleName("Automatic contrast")
         automatic.setToolTip("Back to automatic contrast")

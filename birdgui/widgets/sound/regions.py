@@ -1,5 +1,6 @@
 """What is drawn over the spectrogram: dimmed context, people's boxes and machines' suggestions."""
 
+import zlib
 from collections.abc import Callable
 from dataclasses import replace
 from typing import Any, NamedTuple
@@ -15,10 +16,12 @@ from birdgui.widgets.theme import translucent
 
 # These lie on the colour map, so they are the same in both themes.
 BOX, SELECTED, SUGGESTION = "#5ff0e0", "#ffffff", "#ffd166"
-SPECIES = "#c4e7ff"
+SPECIES, NOT_A_BIRD = "#c4e7ff", "#b4bcc6"
+BIRDS = ("#7ef08a", "#6ec8ff", "#ffa3e0", "#d9f25a", "#b9a8ff", "#ffab7a", "#8affd8", "#ff8f9b")
 INK, VEIL = "#0c1116", "#39404a"
 GRIP_PIXELS = 6
-CAPTION_PIXELS = 220
+CAPTION_PIXELS = 240
+MOST_CAPTIONS = 60
 
 Edge = Qt.Edge
 ALL_EDGES = Edge.LeftEdge | Edge.RightEdge | Edge.TopEdge | Edge.BottomEdge
@@ -39,11 +42,15 @@ class RegionLayer(pg.GraphicsObject):
         self.view: ClipView | None = None
         self.regions = Regions([], [])
         self.lanes: list[Lane] = []
+        self.captions: list[QRectF] = []  # where the last painting put text, in pixels
         self.selected: Box | None = None  # as it is now, which may be in mid-drag
+        self.heard: Box | None = None  # a region that was chosen to be played
+        self.current: Suggestion | None = None  # the event that a key would accept
 
     def show_clip(self, view: ClipView, regions: Regions) -> None:
         if view is not self.view or regions != self.regions:
             self.prepareGeometryChange()
+            self.heard = self.heard if self.view and view.clip == self.view.clip else None
             self.view, self.regions = view, regions
             self.update()
 
@@ -85,6 +92,17 @@ class RegionLayer(pg.GraphicsObject):
         under = [box for box in self.regions.boxes if self._grips(box, point)]
         return min(under, key=lambda box: box.end - box.start, default=None)
 
+    def suggestion_at(self, point: QPointF) -> Suggestion | None:
+        return next(
+            (one for one in self.regions.suggestions if self.rect_of(one).contains(point)), None
+        )
+
+    def colour_of(self, box: Box) -> str:
+        """A name keeps its colour everywhere."""
+        if box.tag in self.regions.birds:
+            return BIRDS[zlib.crc32(box.tag.casefold().encode()) % len(BIRDS)]
+        return NOT_A_BIRD if box.tag else BOX
+
     def grip_at(self, point: QPointF) -> Edge:
         """Which edges of the selected box a drag from here would move."""
         return self._grips(self.selected, point) if self.selected else Edge(0)
@@ -124,31 +142,58 @@ class RegionLayer(pg.GraphicsObject):
         ):
             context = to_pixels(QRectF(start, 0, end - start, 1))
             painter.fillRect(context, translucent(VEIL, 0.55))
+        captions = Captions(painter, visible)
         for place, lane in enumerate(self.lanes):
-            _draw_lane(painter, lane, place, visible, to_pixels)
-        for one in self.regions.suggestions:
-            confidence = "" if one.confidence is None else f" {one.confidence:.2f}"
-            caption = f"{one.source or 'Suggestion'}: {one.text}{confidence}"
-            rect = to_pixels(self.rect_of(one)).intersected(visible.adjusted(-2, 1, 2, -1))
-            painter.setPen(QPen(QColor(SUGGESTION), 1.5, Qt.PenStyle.DashLine))
-            painter.drawRect(rect)
-            _caption(painter, rect, visible, caption, QColor(SUGGESTION), translucent(INK, 0.7))
-        others = [b for b in self.regions.boxes if not self.selected or b.id != self.selected.id]
-        for box in [*others, self.selected] if self.selected else others:
-            colour = QColor(SELECTED if box is self.selected else BOX)
-            rect = to_pixels(self.rect_of(box))
-            for pen in (QPen(translucent(INK, 0.6), 3.5), QPen(colour, 1.5)):
+            captions.taken += _draw_lane(painter, lane, place, visible, to_pixels)
+        start, end = self.getViewBox().viewRange()[0]
+        # Far off the screen, a dashed edge would take a long time to draw.
+        frame = visible.adjusted(-8, 1, 8, -1)
+
+        def outline(region: Box | Suggestion, *pens: QPen) -> QRectF:
+            rect = to_pixels(self.rect_of(region))
+            rect.setLeft(max(rect.left(), frame.left()))
+            rect.setRight(min(rect.right(), frame.right()))
+            for pen in pens:
                 painter.setPen(pen)
                 painter.drawRect(rect)
-            if box is self.selected:
-                for corner in (
-                    rect.topLeft(),
-                    rect.topRight(),
-                    rect.bottomLeft(),
-                    rect.bottomRight(),
-                ):
-                    painter.fillRect(QRectF(corner.x() - 3, corner.y() - 3, 6, 6), colour)
-            _caption(painter, rect, visible, box.tag, QColor(INK), colour)
+            return rect
+
+        texts: list[tuple[QRectF, str, QColor, QColor]] = []
+        for one in self.regions.suggestions:
+            if one.end >= start and one.start <= end:
+                is_current, ink = one == self.current, QColor(SUGGESTION)
+                rect = outline(one, QPen(ink, 3 if is_current else 1.5, Qt.PenStyle.DashLine))
+                confidence = "" if one.confidence is None else f" {one.confidence:.2f}"
+                caption = f"{one.source or 'Suggestion'}: {one.text}{confidence}"
+                texts.insert(
+                    0 if is_current else len(texts), (rect, caption, ink, translucent(INK, 0.7))
+                )
+        others = [b for b in self.regions.boxes if not self.selected or b.id != self.selected.id]
+        shadow = QPen(translucent(INK, 0.6), 3.5)
+        for box in [*others[::-1], self.selected] if self.selected else others[::-1]:
+            if box.end >= start and box.start <= end:
+                colour = QColor(SELECTED if box is self.selected else self.colour_of(box))
+                is_noise = (
+                    box.tag and box.tag not in self.regions.birds and box is not self.selected
+                )
+                dots = Qt.PenStyle.DotLine if is_noise else Qt.PenStyle.SolidLine
+                rect = outline(box, shadow, QPen(colour, 1.5, dots))
+                texts.insert(0, (rect, box.tag, QColor(INK), colour))
+                if box is self.selected:
+                    for at in (
+                        rect.topLeft(),
+                        rect.topRight(),
+                        rect.bottomLeft(),
+                        rect.bottomRight(),
+                    ):
+                        painter.fillRect(QRectF(at.x() - 3, at.y() - 3, 6, 6), colour)
+        if self.heard:
+            painter.fillRect(
+                outline(self.heard, QPen(QColor(SELECTED))), translucent(SELECTED, 0.15)
+            )
+        for text in texts[:MOST_CAPTIONS]:
+            captions.draw(*text)
+        self.captions = captions.taken
 
 
 def _draw_lane(
@@ -157,12 +202,13 @@ def _draw_lane(
     place: int,
     visible: QRectF,
     to_pixels: Callable[[QRectF], QRectF],
-) -> None:
+) -> list[QRectF]:
     metrics, joined = painter.fontMetrics(), list(lane.stretches[:1])
     for start, end in lane.stretches[1:]:
         joined[-1:] = (
             [(joined[-1][0], end)] if start == joined[-1][1] else [joined[-1], (start, end)]
         )
+    bars = []
     for start, end in joined:
         bar = to_pixels(QRectF(start, 0, end - start, 1)).intersected(visible).adjusted(1, 0, -1, 0)
         if bar.width() > 0:
@@ -175,20 +221,31 @@ def _draw_lane(
                 lane.caption, Qt.TextElideMode.ElideRight, int(bar.width()) - 8
             )
             painter.drawText(bar.adjusted(5, 0, 0, -2), Qt.AlignmentFlag.AlignVCenter, text)
+            bars.append(bar)
+    return bars
 
 
-def _caption(
-    painter: QPainter, rect: QRectF, visible: QRectF, text: str, ink: QColor, paper: QColor
-) -> None:
-    """Above the rectangle, or inside it where there is no room above."""
-    if not text or not rect.intersects(visible):
-        return
-    metrics = painter.fontMetrics()
-    text = metrics.elidedText(text, Qt.TextElideMode.ElideRight, CAPTION_PIXELS)
-    top = max(rect.top() - metrics.height() - 1, visible.top())
-    place = QRectF(
-        max(rect.left(), visible.left()), top, metrics.horizontalAdvance(text) + 8, metrics.height()
-    )
-    painter.fillRect(place, paper)
-    painter.setPen(ink)
-    painter.drawText(place, Qt.AlignmentFlag.AlignCenter, text)
+class Captions:
+    """Each goes beside its rectangle where no other is, or is left out."""
+
+    def __init__(self, painter: QPainter, visible: QRectF) -> None:
+        self._painter, self._visible, self.taken = painter, visible, list[QRectF]()
+
+    def draw(self, rect: QRectF, text: str, ink: QColor, paper: QColor) -> None:
+        painter, visible, metrics = self._painter, self._visible, self._painter.fontMetrics()
+        if not text or rect.bottom() < visible.top() or rect.top() > visible.bottom():
+            return
+        text = metrics.elidedText(text, Qt.TextElideMode.ElideRight, CAPTION_PIXELS)
+        wide, tall = metrics.horizontalAdvance(text) + 8, metrics.height()
+        left, top = (
+            min(max(rect.left(), visible.left()), visible.right() - wide),
+            max(rect.top(), visible.top()),
+        )
+        for y in (top - tall - 1, rect.bottom() + 1, top + 1, top + tall + 2, top - 2 * tall - 2):
+            place = QRectF(left, y, wide, tall)
+            if visible.contains(place) and not any(map(place.intersects, self.taken)):
+                painter.fillRect(place, paper)
+                painter.setPen(ink)
+                painter.drawText(place, Qt.AlignmentFlag.AlignCenter, text)
+                self.taken.append(place)
+                return

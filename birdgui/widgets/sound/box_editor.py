@@ -1,13 +1,16 @@
 """Selecting, changing and saving boxes, by mouse or by key."""
 
 from dataclasses import replace
+from functools import partial
+from pathlib import Path
 
 from PySide6.QtCore import QObject, QPointF, Signal
+from PySide6.QtWidgets import QFileDialog
 
 from birdcore.project.annotations.boxes import Box
-from birdgui.pages.review.plot import ClipPlot
-from birdgui.pages.review.regions import ALL_EDGES, Edge
 from birdgui.session.session import Session
+from birdgui.widgets.sound.plot import ClipPlot
+from birdgui.widgets.sound.regions import ALL_EDGES, Edge
 
 NUDGE = 0.02  # of what is in view
 
@@ -65,28 +68,51 @@ class BoxEditor(QObject):
             self.save(self._layer.dragged(self.selected, edges, shift))
 
     def save(self, box: Box, *, select: bool = True) -> None:
-        boxes = self._session.project.boxes
+        from birdcore.workflows.boxes.naming import save_box
+
         box = replace(box, annotator=self._session.annotator)
         is_new = not box.id
         with self._session.project.actions.at_once():
-            if is_new:
-                [box] = boxes.add([box])
-            else:
-                boxes.update(box)
+            box = save_box(self._session.project, box)
         if select:
             self.select(box)
-        if is_new:
+        if is_new and not box.tag:
             self.drawn.emit()
+        self._announce()
+
+    def _announce(self) -> None:
         self._session.annotations_changed.emit()
+        self._session.reload()  # its name may have given labels
 
     def delete(self) -> None:
+        from birdcore.workflows.boxes.naming import delete_box
+
         if self.selected:
             with self._session.project.actions.at_once():
-                self._session.project.boxes.delete(self.selected)
+                delete_box(self._session.project, self.selected, self._session.annotator)
             self.select(None)
-            self._session.annotations_changed.emit()
+            self._announce()
+
+    def save_audio(self) -> None:
+        from birdcore.workflows.exporting.boxes import write_boxes
+        from birdcore.workflows.exporting.run import DEFAULT_PADDING
+
+        session, box, title = self._session, self.selected, "Save the box's sound in"
+        if box and (
+            folder := QFileDialog.getExistingDirectory(self._plot, title, str(Path.home()))
+        ):
+            work = partial(write_boxes, session.index, [box], Path(folder), DEFAULT_PADDING)
+            session.jobs.run(
+                "Saving the box",
+                work,
+                lambda done: session.say(*done[1] or [f"Saved it in {folder}"]),
+            )
 
     def find_similar(self) -> None:
         """To the selected box, or else to the whole clip."""
-        if self._session.clip_id is not None:
-            self._session.find_similar(self._session.clip_id, self.selected)
+        if (view := self._plot.view) and (box := self.selected):
+            self._session.find_similar(
+                view.clip.recording.clips_between(box.start, box.start)[0], box
+            )
+        elif self._session.clip_id is not None:
+            self._session.find_similar(self._session.clip_id)

@@ -9,10 +9,10 @@ from PySide6.QtGui import QColor, QPainter
 from PySide6.QtWidgets import QGraphicsView
 
 from birdcore.workflows.viewing.clip_view import ClipView, Regions
-from birdgui.pages.review.axes import AXIS_WIDTH, FrequencyAxis, TimeAxis
-from birdgui.pages.review.colour_bar import ColourBar
-from birdgui.pages.review.gestures import SpectrogramArea
 from birdgui.widgets import theme
+from birdgui.widgets.sound.axes import AXIS_WIDTH, FrequencyAxis, TimeAxis
+from birdgui.widgets.sound.colour_bar import ColourBar
+from birdgui.widgets.sound.gestures import SpectrogramArea
 from birdgui.widgets.spectrograms import colour_table
 
 CURVE_HEIGHT = 92

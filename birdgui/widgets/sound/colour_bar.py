@@ -4,7 +4,7 @@ import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QRectF
 
-from birdgui.pages.review.axes import COLOUR_BAR_WIDTH
+from birdgui.widgets.sound.axes import COLOUR_BAR_WIDTH
 
 GAP, STRIP_WIDTH = 8, 10
 

@@ -1,0 +1,1 @@
+"""Boxes at work: what their names mean, and what they measure."""

@@ -1,0 +1,1 @@
+"""Seeing, hearing and boxing sound, on the Review and Recordings pages alike."""
