@@ -1,5 +1,6 @@
 """Spectrograms for people to look at, with the contrast set so that faint calls show."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
@@ -66,17 +67,18 @@ def fine_picture(
 
 
 def sampled_picture(
-    snippets: np.ndarray, rate: int, settings: DisplaySettings, *, rows: int
+    blocks: Iterable[np.ndarray], rate: int, settings: DisplaySettings, *, rows: int
 ) -> Spectrogram:
-    """Of a long stretch, from a row of whole windows for each column."""
-    window = window_for(rate, settings)
-    frames = snippets.reshape(-1, window)
-    frames = frames - frames.mean(axis=1, keepdims=True)
-    # Frames are centred, so half a window in front lines them up with the snippets.
-    samples = np.concatenate([np.zeros(window - window // 2, np.float32), frames.ravel()])
-    energy, edges = _energy(samples, rate, settings, rows, window, len(samples))
-    by_column = energy[1 : len(frames) + 1].reshape(len(snippets), -1, rows)
-    return _picture(by_column.mean(axis=1), edges, settings)
+    """Of a long stretch. Each block has a row of whole windows for each of its columns."""
+    window, columns = window_for(rate, settings), []
+    for snippets in blocks:
+        frames = snippets.reshape(-1, window)
+        frames = frames - frames.mean(axis=1, keepdims=True)
+        # Frames are centred, so half a window in front lines them up with the snippets.
+        samples = np.concatenate([np.zeros(window - window // 2, np.float32), frames.ravel()])
+        energy, edges = _energy(samples, rate, settings, rows, window, len(samples))
+        columns.append(energy[1 : len(frames) + 1].reshape(len(snippets), -1, rows).mean(axis=1))
+    return _picture(np.concatenate(columns), edges, settings)
 
 
 @lru_cache(maxsize=16)

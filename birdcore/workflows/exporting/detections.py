@@ -7,11 +7,11 @@ import numpy as np
 from birdcore.progress import Progress
 from birdcore.project.clips import ClipIndex
 from birdcore.results.community.sightings import Community, Source
-from birdcore.workflows.exporting.tables import site_times
+from birdcore.workflows.exporting.tables import site_times, threshold_status
 
 HEADER = (
     *("path", "start", "end", "site", "recorded_at", "scientific_name", "common_name"),
-    *("probability", "source", "threshold", "validated"),
+    *("probability", "source", "threshold", "threshold_status"),
 )
 _SOURCES = ("model", "imported", "accepted", "person", "person")
 _ROWS_AT_ONCE = 20_000
@@ -23,7 +23,7 @@ def detection_rows(
     recordings = {one.id: (str(one.path), one.duration) for one in index.project.recordings.all()}
     names = [(one.name, one.title) for one in community.species]
     checks = [
-        (round(one.threshold, 6), "yes" if one.validated else "no") for one in community.species
+        (round(one.threshold, 6), threshold_status(one.validated)) for one in community.species
     ]
     order = np.argsort(community.detected.rows, kind="stable")
     for done in range(0, len(order), _ROWS_AT_ONCE):

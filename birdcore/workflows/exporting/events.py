@@ -9,14 +9,14 @@ from birdcore.audio.errors import UnreadableAudio
 from birdcore.progress import Progress
 from birdcore.project.clips import ClipIndex
 from birdcore.project.recording import Recording
-from birdcore.workflows.exporting.tables import times_within
+from birdcore.workflows.exporting.tables import threshold_status, times_within
 from birdcore.workflows.parallel import ordered_map
 from birdcore.workflows.species.evidence import Evidence
 from birdcore.workflows.viewing.events import Event, Events
 
 HEADER = (
     *("path", "start", "end", "low_hz", "high_hz", "probability", "target", "scientific_name"),
-    *("common_name", "species_score", "validated", "site", "recorded_at"),
+    *("common_name", "species_score", "threshold_status", "site", "recorded_at"),
 )
 
 
@@ -58,8 +58,8 @@ def event_rows(
             continue
         times = times_within(index, recording, [one.start for one in events])
         for one, time in zip(events, times, strict=True):
-            is_valid = ("yes" if one.species in validated else "no") * bool(one.species)
-            species = one.species, names.get(one.species, ""), one.species_score, is_valid
+            status = threshold_status(one.species in validated) * bool(one.species)
+            species = one.species, names.get(one.species, ""), one.species_score, status
             yield (
                 str(recording.path),
                 *one[:5],

@@ -26,7 +26,7 @@ from birdcore.workflows.species.thresholds import is_unvalidated
 CLIP_HEADER = (
     *("path", "start", "end", "site", "recorded_at", "probability", "model", "label"),
     *("target", "threshold", "verdict", "verdict_by", "recorded_seconds", "tags", "note"),
-    "validated",
+    "threshold_status",
 )
 _ROWS_AT_ONCE = 5000
 _BY = ("", "model", "accepted", "person")
@@ -46,7 +46,7 @@ def clip_rows(
     models, tags, notes = project.models.names(), project.tags.all(), project.notes.all()
     words = {int(label): label.word(index.target) for label in Label}
     is_species = bool(project.targets.get(index.target).common)
-    validated = ("no" if is_unvalidated(index) else "yes") * is_species
+    validated = threshold_status(not is_unvalidated(index)) * is_species
     for done in range(0, len(rows), _ROWS_AT_ONCE):
         progress.report("Writing clips", done, len(rows))
         at = rows[done : done + _ROWS_AT_ONCE]
@@ -74,6 +74,11 @@ def clip_rows(
                 *(index.target, index.threshold, words[label if label >= 0 else guess], _BY[by]),
                 *(effort, ", ".join(tags.get(clip, ())), notes.get(clip), validated),
             )
+
+
+def threshold_status(is_validated: bool) -> str:
+    """Never yes or no, which on a detection's row would be read as a person's verdict."""
+    return "validated" if is_validated else "unvalidated"
 
 
 def history_rows(project: Project, progress: Progress) -> Iterator[Row]:

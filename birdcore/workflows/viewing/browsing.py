@@ -25,6 +25,7 @@ _READ_WHOLE = 9_000_000  # samples: three minutes at 48 kHz
 _PASSES = ((600, 2), (COLUMNS, 4))
 _PASSES_IF_COMPRESSED = ((80, 2), (600, 8), (COLUMNS, 4))
 _SAMPLES_A_PASS = 8_000_000
+_COLUMNS_AT_ONCE = 40
 
 
 class Stretch(NamedTuple):
@@ -62,10 +63,9 @@ def pictures(
         for columns, windows in () if quick else passes[: 1 if is_short else None]:
             window = window_for(audio.rate, settings)
             length = window * max(min(windows, _SAMPLES_A_PASS // (columns * window)), 1)
-            snippets = _snippets(
-                audio, np.linspace(first, stop, 2 * columns + 1)[1::2], length, chosen, progress
-            )
-            yield Stretch(*seconds, sampled_picture(snippets, audio.rate, settings, rows=ROWS))
+            middles = np.linspace(first, stop, 2 * columns + 1)[1::2].reshape(-1, _COLUMNS_AT_ONCE)
+            blocks = (_snippets(audio, some, length, chosen, progress) for some in middles)
+            yield Stretch(*seconds, sampled_picture(blocks, audio.rate, settings, rows=ROWS))
         if is_short:
             progress.check()
             samples = audio.read_channel(first, stop, chosen)

@@ -126,10 +126,9 @@ def test_a_tape_joins_its_pieces_and_recordings_without_a_click(project, tmp_pat
     assert np.abs(np.diff(heard[100:], 2)).max() < 3e-4
 
 
-def test_exported_events_come_back_as_suggestions_and_never_as_labels(project, sung, tmp_path):
-    export(project, "events", tmp_path / "events.csv")
-    import_labels(project, [tmp_path / "events.csv"])
-    assert [one[1:5] for one in project.suggestions.all()] == [
-        one[:4] for one in events_of(project, sung)
-    ]
-    assert not project.boxes.all() and (ClipIndex(project).label == Label.NONE).all()
+@pytest.mark.parametrize("target", ["bird", CETTIS])
+@pytest.mark.parametrize("format", ["csv", "events", "detections", "raven"])
+def test_no_export_of_the_models_comes_back_as_a_persons(named, tmp_path, format, target):
+    export(named, format, tmp_path / "out.txt", target=target)
+    import_labels(named, [tmp_path / "out.txt"])
+    assert not named.boxes.all() and not list(named.labels.history())

@@ -41,7 +41,9 @@ def test_a_box_can_be_made_placed_and_tagged_without_the_mouse(window, page, key
     start, end, low, high = extent(window.session)
     keys("Alt+Right", "Alt+Shift+Up")
     type_text("my call")
-    keys("Return", "Esc", "S")
+    keys("Return")
+    come_back_to(window)
+    keys("Esc", "Esc", "S")
 
     box = page.boxes.selected
     assert box.start > start and box.end - box.start == pytest.approx(end - start)
