@@ -14,6 +14,7 @@ import time
 from collections.abc import Iterator
 from pathlib import Path
 
+from benchmarks.home import private_folders
 from benchmarks.projects import RATE, made_up_project
 from benchmarks.recordings import write_audio
 from benchmarks.table import print_table
@@ -23,12 +24,9 @@ LINKS_TO_A_FILE = 1000  # NTFS allows no more
 
 
 def run_scene(scene: str, project: Path, presses: int = 0) -> list[str]:
-    private = {
-        f"XDG_{name}_HOME": str(project.parent / name) for name in ("DATA", "CONFIG", "STATE")
-    }
     return subprocess.run(
         [sys.executable, "-m", "benchmarks.window_scenes", scene, str(project), str(presses)],
-        env={"QT_QPA_PLATFORM": "offscreen", **os.environ, **private},
+        env={"QT_QPA_PLATFORM": "offscreen", **os.environ, **private_folders(project.parent)},
         stdout=subprocess.PIPE,
         text=True,
         check=True,

@@ -8,6 +8,10 @@ from contextlib import contextmanager, nullcontext, suppress
 from importlib.resources import files
 from pathlib import Path
 
+from birdcore.tidier import move
+
+NO_CONSOLE = 0x08000000 if sys.platform == "win32" else 0  # CREATE_NO_WINDOW, for child processes
+
 
 def resource(*parts: str) -> Path:
     """The path of a file or folder under `resources/`."""
@@ -23,7 +27,7 @@ def replacing(path: Path, *, among_users_files: bool = False) -> Iterator[Path]:
             yield scratch
             with scratch.open("rb+") as written:
                 os.fsync(written.fileno())
-            scratch.replace(path)
+            move(scratch, path)
         finally:
             scratch.unlink(missing_ok=True)
 
@@ -67,7 +71,7 @@ def tidied(scratch: Path, folder: Path) -> Iterator[Callable[[], None]]:
         stdin=subprocess.PIPE,
         bufsize=0,
         start_new_session=True,
-        creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
+        creationflags=NO_CONSOLE,
     ) as tidier:
 
         def say_whole() -> None:

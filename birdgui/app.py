@@ -1,6 +1,7 @@
 """The `birdgui` command."""
 
 import argparse
+import ctypes
 import logging
 import signal
 import sys
@@ -16,6 +17,8 @@ from birdgui.failures import log_file
 from birdgui.shell import garbage
 from birdgui.shell.window import MainWindow
 from birdgui.widgets import theme
+
+TASKBAR_ID = "BirdGUI.BirdGUI"
 
 
 def main(arguments: list[str] | None = None) -> int:
@@ -41,6 +44,8 @@ def main(arguments: list[str] | None = None) -> int:
 
 
 def create_application() -> QApplication:
+    if sys.platform == "win32":  # or the taskbar would show Python's icon, and pin Python
+        ctypes.windll.shell32.SetCurrentProcessExplicitAppUserModelID(TASKBAR_ID)
     app = QApplication(sys.argv[:1])
     QLoggingCategory.setFilterRules(
         "qt.multimedia.*.info=false\nqt.multimedia.symbolsresolver=false"

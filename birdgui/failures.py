@@ -5,6 +5,7 @@ from pathlib import Path
 
 from platformdirs import user_log_path
 
+from birdcore.crashes import load_failure
 from birdcore.errors import BirdcoreError
 
 log = logging.getLogger(__name__)
@@ -20,6 +21,8 @@ def is_expected(error: BaseException) -> bool:
 
 def explain(error: BaseException) -> str:
     """What to tell the user about an error. One that is our fault is also logged."""
+    if cause := load_failure(error):
+        return cause
     if is_expected(error):
         return str(error)
     log.error("Unexpected error", exc_info=error)

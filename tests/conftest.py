@@ -4,8 +4,10 @@ from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, settings
+from platformdirs import user_config_path
 
 from benchmarks import birdnet
+from benchmarks.home import private_folders
 from birdcore.project.project import Project
 from birdcore.species import store
 from birdcore.workflows.add import add_folders
@@ -46,8 +48,9 @@ def held_out(shared):
 @pytest.fixture(autouse=True)
 def private_user_folders(tmp_path_factory, monkeypatch):
     home = tmp_path_factory.mktemp("home")
-    for name in ("DATA", "CONFIG", "STATE"):
-        monkeypatch.setenv(f"XDG_{name}_HOME", str(home / name.lower()))
+    for name, folder in private_folders(home).items():
+        monkeypatch.setenv(name, folder)
+    assert user_config_path().is_relative_to(home), "the real user's settings are in reach"
 
 
 @pytest.fixture(scope="session")

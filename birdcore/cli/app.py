@@ -50,8 +50,10 @@ class _LazyCommands(TyperGroup):
             return super().invoke(ctx)
         except BrokenPipeError:
             raise  # Typer ends quietly, as `birdcore ... | head` expects
-        except (BirdcoreError, OSError) as error:
-            say(f"birdcore: {error}")
+        except (BirdcoreError, OSError, ImportError) as error:
+            from birdcore.crashes import load_failure
+
+            say(f"birdcore: {load_failure(error) or error}")
             raise typer.Exit(FAILED) from None
 
 
@@ -86,6 +88,7 @@ def _options(
 
 
 def main() -> None:
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     app(prog_name="birdcore")

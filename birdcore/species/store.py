@@ -18,6 +18,7 @@ from platformdirs import user_data_path
 
 from birdcore.files import replacing
 from birdcore.species.model import BadSpeciesModel, NoSpeciesModel, SpeciesModel
+from birdcore.tidier import move
 
 MOST_BYTES = 1_000_000_000
 MOST_FILES = 2000
@@ -93,7 +94,7 @@ def _prepared(files: dict[str, bytes], source: str) -> SpeciesModel:
             (scratch / _DESCRIPTION).write_text(json.dumps(description), "ascii")
             shutil.rmtree(models_folder() / model_id, ignore_errors=True)
             with suppress(OSError):  # another program has just installed it
-                scratch.rename(models_folder() / model_id)
+                move(scratch, models_folder() / model_id)
     if model := installed(model_id):
         return model
     raise BadSpeciesModel(f"The species model could not be stored in {models_folder()}.")

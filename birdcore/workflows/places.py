@@ -15,7 +15,7 @@ from birdcore.files import tidied
 from birdcore.project.project import Project
 from birdcore.project.recording import Recording
 from birdcore.project.storage import layout
-from birdcore.tidier import move_in
+from birdcore.tidier import move, move_in
 
 _LONGEST_STEM = 220
 
@@ -64,7 +64,7 @@ def filling(project: Project, folder: Path) -> Iterator[Path]:
             say_whole()
             move_in(str(scratch), str(folder))
         else:
-            scratch.rename(folder)
+            move(scratch, folder)
 
 
 def _can_move(source: Path, destination: Path) -> bool:

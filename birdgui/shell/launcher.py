@@ -12,6 +12,7 @@ from platformdirs import user_data_path
 from PySide6.QtCore import QSize, QStandardPaths
 
 from birdcore.errors import BirdcoreError
+from birdcore.files import NO_CONSOLE
 from birdgui.widgets.theme import app_icon
 
 NAME = "BirdGUI"
@@ -86,6 +87,7 @@ def start_menu_shortcut() -> Path:
         env=os.environ | {f"BIRDGUI_{name}": str(path) for name, path in paths.items()},
         capture_output=True,
         check=True,
+        creationflags=NO_CONSOLE,
     )
     return shortcut
 

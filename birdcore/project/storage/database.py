@@ -5,7 +5,7 @@ import sqlite3
 import threading
 import time
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -22,9 +22,16 @@ from birdcore.project.storage.schema import JOURNALLED_TABLES, WATCHED_TABLES
 BUSY_SECONDS = 60.0
 _MOMENT_SECONDS = 0.02
 _JOURNAL_SECONDS = 15.0
+_LOG_BYTES = 4_000_000
+OLDEST_SQLITE = 3, 35, 5  # RETURNING came in 3.35.0, and had faults until this
 
 
 def connect(path: Path, mode: str = "rw", *, wait: float = BUSY_SECONDS) -> sqlite3.Connection:
+    if sqlite3.sqlite_version_info < OLDEST_SQLITE:
+        raise ProjectError(
+            f"This Python has SQLite {sqlite3.sqlite_version}, and projects need "
+            f"{'.'.join(map(str, OLDEST_SQLITE))} or later. Use BirdGUI's installer or archive."
+        )
     connection = sqlite3.connect(
         f"{path.absolute().as_uri()}?mode={mode}".replace("file://", "file:////", _is_share(path)),
         uri=True,
@@ -95,6 +102,7 @@ class Database:
             self._begin(connection)
             yield connection
             self._commit(connection)
+            self._checkpoint(connection)
 
     @property
     def in_transaction(self) -> bool:
@@ -158,7 +166,8 @@ class Database:
         try:
             connection.execute("PRAGMA foreign_keys = ON")
             connection.execute("PRAGMA temp_store = MEMORY")
-            connection.execute("PRAGMA journal_size_limit = 16000000")
+            connection.execute(f"PRAGMA journal_size_limit = {_LOG_BYTES}")
+            connection.execute("PRAGMA wal_autocheckpoint = 0")
             _watch(connection, WATCHED_TABLES)
         except BaseException:
             connection.close()
@@ -205,6 +214,18 @@ class Database:
         if serial:
             journal.note_last_change(self.folder, serial)
         self.has_written |= bool(changed)
+
+    def _checkpoint(self, connection: sqlite3.Connection) -> None:
+        """While holding the write lock; if another writer has that, it is left to them.
+
+        Before SQLite 3.51.3, a checkpoint that races with a commit can corrupt the database.
+        """
+        path = self.folder / layout.DATABASE
+        with suppress(OSError, ProjectError, sqlite3.OperationalError), self.impatient():
+            if path.with_name(f"{path.name}-wal").stat().st_size > _LOG_BYTES:
+                self._begin(connection)
+                with closing(connect(path)) as other:
+                    other.execute("PRAGMA wal_checkpoint(PASSIVE)")
 
     def _open_journal(self, generation: int) -> BinaryIO:
         path = journal.journal_path(self.folder / layout.BACKUPS, generation)

@@ -16,6 +16,7 @@ from typing import NamedTuple
 from birdcore.files import replacing
 from birdcore.project.errors import explaining_file_errors
 from birdcore.project.storage import layout
+from birdcore.tidier import move
 
 _STATES = (".done", ".undone", ".abandoned")  # as a file's suffix
 
@@ -67,7 +68,7 @@ class Inbox:
     def switch(self, step: Step, state: str) -> bool:
         """Undo or redo it. False if it has been stored meanwhile."""
         with explaining_file_errors(self._folder.parent), suppress(FileNotFoundError):
-            self._path(step).rename(self._path(replace(step, state=state)))
+            move(self._path(step), self._path(replace(step, state=state)))
             return True
         return False
 

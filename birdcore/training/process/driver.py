@@ -11,7 +11,9 @@ from collections import deque
 from contextlib import suppress
 from typing import Self
 
+from birdcore.crashes import cause_of_ending
 from birdcore.errors import BirdcoreError
+from birdcore.files import NO_CONSOLE
 from birdcore.progress import Progress
 from birdcore.training.process.folder import TrainingFolder
 
@@ -43,7 +45,7 @@ class TrainingProcess:
                 "TF_CPP_MIN_LOG_LEVEL": "2",
                 "OPENBLAS_NUM_THREADS": "1",
             },
-            creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
+            creationflags=NO_CONSOLE,
         )
         self._lines: queue.SimpleQueue[str | None] = queue.SimpleQueue()
         self._reader = threading.Thread(target=self._read, daemon=True)
@@ -70,20 +72,16 @@ class TrainingProcess:
             if "finished" in message:
                 return
             progress.report(**message)
-        logging.getLogger(__name__).info("The training process wrote:\n%s", "\n".join(chatter))
-        raise TrainingFailed(self._cause([line for line in chatter if line]))
+        output = "\n".join(chatter)
+        logging.getLogger(__name__).info("The training process wrote:\n%s", output)
+        cause = cause_of_ending(self._process.wait(), output)
+        raise TrainingFailed(f"TensorFlow could not go on: {cause}")
 
     def _next_line(self, progress: Progress) -> str | None:
         while True:
             progress.check()
             with suppress(queue.Empty):
                 return self._lines.get(timeout=_CANCEL_CHECK_SECONDS)
-
-    def _cause(self, chatter: list[str]) -> str:
-        status = self._process.wait()
-        if status == 1 and chatter:
-            return f"TensorFlow could not run ({chatter[-1]})"
-        return f"its process was ended (status {status}), perhaps for lack of memory"
 
     def __enter__(self) -> Self:
         return self

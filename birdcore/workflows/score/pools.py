@@ -15,6 +15,7 @@ from typing import IO, Any, Self
 
 from birdcore.detection.model import Model
 from birdcore.errors import BirdcoreError
+from birdcore.files import NO_CONSOLE
 from birdcore.workflows.feature_cache import FeatureCache
 from birdcore.workflows.parallel import Pool, thread_pool, tuned_for_clips
 from birdcore.workflows.score.worker import PartBatch, Scored, ScoringWorker
@@ -38,7 +39,7 @@ class ScoringProcess:
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,
             env=os.environ | {"OPENBLAS_NUM_THREADS": "1"},
-            creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
+            creationflags=NO_CONSOLE,
         )
         self._unsent: list[object] = [(model, cache)]
 
