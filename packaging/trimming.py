@@ -12,7 +12,7 @@ _UNUSED = """
     birdgui-*/direct_url.json *.dist-info/RECORD *.dist-info/sboms
     tensorflow/include tensorflow/xla_aot_runtime_src
     ai_edge_litert/tools ai_edge_litert/vendors ai_edge_litert/*Gpu*
-    pyarrow/include pyarrow/src pyarrow/*flight* pyarrow/*substrait* pyarrow/tests
+    pyarrow/include pyarrow/src pyarrow/*flight* pyarrow/tests
     scipy/**/tests sklearn/**/tests numpy/**/tests h5py/tests pyqtgraph/examples
     matplotlib/tests matplotlib/mpl-data/sample_data
 """

@@ -1,7 +1,9 @@
 ; A per-user installer. packaging/build.py defines VERSION, BUNDLE, OUTPUT, TASKBAR_ID and COMPRESSOR.
-Unicode true
+Target amd64-unicode
 SetCompressor ${COMPRESSOR}
-SetCompressorDictSize 64
+!if "${COMPRESSOR}" != zlib
+    SetCompressorDictSize 64
+!endif
 ManifestDPIAware true
 RequestExecutionLevel user
 Name "BirdGUI"
@@ -12,7 +14,6 @@ InstallDir "$LOCALAPPDATA\Programs\BirdGUI"
 !include LogicLib.nsh
 !include MUI2.nsh
 !include WinVer.nsh
-!include x64.nsh
 !include Win\COM.nsh
 !include Win\Propkey.nsh
 
@@ -52,8 +53,7 @@ InstallDir "$LOCALAPPDATA\Programs\BirdGUI"
 
 Function .onInit
     ${IfNot} ${AtLeastWin10}
-    ${OrIfNot} ${RunningX64}
-        MessageBox MB_OK "BirdGUI needs 64-bit Windows 10 or later." /SD IDOK
+        MessageBox MB_OK "BirdGUI needs Windows 10 or later." /SD IDOK
         Abort
     ${EndIf}
 FunctionEnd
