@@ -100,9 +100,9 @@ def long_files(folder: Path) -> Iterator[Row]:
     if birdnet.is_installed():
         peer = printed("benchmarks.birdnet", 1 if QUICK else 6, workers)
         yield "BirdNET 2.4, network alone", f"{peer:,.0f}× real time", ""
-        yield "`score` against BirdNET", f"{LONG_SECONDS / taken / peer:.1f}×", "at least 30×"
+        yield "`score` against BirdNET", f"{LONG_SECONDS / taken / peer:.1f}×", "50×"
     else:
-        yield "`score` against BirdNET", "BirdNET is not installed", "at least 30×"
+        yield "`score` against BirdNET", "BirdNET is not installed", "50×"
     one = best("score", folder, "--workers", 1)
     two = taken if workers == 2 else best("score", folder, "--workers", 2)
     yield "Two cores against one", f"{one / two:.2f}×", "at least 1.8×"

@@ -18,6 +18,7 @@ LOG_FLOOR = 1e-6
 _REFERENCE_WINDOW = 1024
 # Frames are transformed in blocks of about this many samples, which stay in the CPU's cache.
 _BLOCK_SAMPLES = 65_536
+_BANDS_A_BLOCK = 16
 # Slaney's mel scale is linear up to 1 kHz (15 mels) and logarithmic above.
 _KNEE_HZ, _KNEE_MEL, _LOG_STEP = 1000.0, 15.0, np.log(6.4) / 27
 
@@ -59,6 +60,20 @@ def _filter_bank(settings: FeatureSettings, rate: int, size: int) -> np.ndarray:
         for band in range(settings.bands)
     ]
     return np.stack(triangles, axis=1).astype(np.float32)
+
+
+@lru_cache(maxsize=64)
+def _bank_blocks(
+    settings: FeatureSettings, rate: int, size: int
+) -> list[tuple[slice, slice, np.ndarray]]:
+    """The bins, bands and weights of the few blocks outside which the filter bank is zero."""
+    bank, blocks = _filter_bank(settings, rate, size), []
+    for first in range(0, settings.bands, _BANDS_A_BLOCK):
+        bands = slice(first, first + _BANDS_A_BLOCK)
+        if len(used := np.flatnonzero(bank[:, bands].any(axis=1))):
+            bins = slice(used[0], used[-1] + 1)
+            blocks.append((bins, bands, bank[bins, bands].copy()))
+    return blocks
 
 
 def _tukey(length: int) -> np.ndarray:
@@ -127,7 +142,10 @@ def mel_spectrogram(samples: np.ndarray, rate: int, settings: FeatureSettings) -
         bins=len(bank),
         offset=offset,
     )
-    return spectrogram @ bank
+    energy = np.zeros((len(spectrogram), settings.bands), np.float32)
+    for bins, bands, weights in _bank_blocks(settings, rate, fft_size(window)):
+        np.matmul(spectrogram[:, bins], weights, out=energy[:, bands])
+    return energy
 
 
 def log_mel(samples: np.ndarray, rate: int, settings: FeatureSettings) -> np.ndarray:

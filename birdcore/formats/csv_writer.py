@@ -1,26 +1,26 @@
 """The one way tables are written: a spreadsheet keeps their accents and runs none of their text."""
 
-import csv
 import re
 import sys
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import lru_cache
+from itertools import chain, islice
 from pathlib import Path
-from types import SimpleNamespace
 from typing import TextIO
 
 from birdcore.files import replacing
 
 Rows = Iterable[Sequence[object]]
-
+_ROWS_AT_ONCE = 1000
 # A cell also starts after a semicolon, for spreadsheets in decimal-comma countries.
 _FORMULA = re.compile(r"(^|;)(?=['\"\s]*[=+\-@])")
 _DEFUSED = re.compile(r"(^|;)'(?=['\"\s]*[=+\-@])")
+_STARTS_ODDLY = re.compile(r"\x00['\s=+\-@]")
 _NEGATIVE_NUMBER = re.compile(r"-\d+(\.\d+)?([eE][+-]?\d+)?")
 
 
-@lru_cache(maxsize=1024)  # most cells repeat the one above
+@lru_cache(maxsize=1024)
 def defuse(text: str) -> str:
     """Put an apostrophe before text that a spreadsheet would take for a formula."""
     if not _FORMULA.search(text) or _NEGATIVE_NUMBER.fullmatch(text):
@@ -36,16 +36,26 @@ def restore(text: str) -> str:
 def write_csv(
     stream: TextIO, header: Sequence[str] | None, rows: Rows, *, delimiter: str = ","
 ) -> None:
-    """Write a table row by row. None and NaN become empty cells."""
-    # The writer quotes only the line breaks that are in its terminator, so it is given both.
-    lines = SimpleNamespace(write=lambda line: stream.write(line[:-2] + "\n"))
-    writer = csv.writer(lines, delimiter=delimiter, lineterminator="\r\n")
-    if header is not None:
-        writer.writerow(map(defuse, header))
-    writer.writerows(
-        [defuse(cell) if isinstance(cell, str) else cell if cell == cell else None for cell in row]
-        for row in rows
-    )
+    """Write rows of equal length. None and NaN become empty cells."""
+    rows = chain([] if header is None else [header], rows)
+    while some := list(islice(rows, _ROWS_AT_ONCE)):
+        columns = (_cells(column, delimiter) for column in zip(*some, strict=True))
+        stream.write("\n".join(map(delimiter.join, zip(*columns, strict=True))) + "\n")
+
+
+def _cells(column: tuple, delimiter: str) -> Iterable[str]:
+    """Each value is made into text once, and all are searched at once: few need any care."""
+    values = list(set(column))
+    texts = ["" if one is None or one != one else str(one) for one in values]
+    together = "\0".join(["", *texts])
+    if _STARTS_ODDLY.search(together) or any(mark in together for mark in f';"\r\n{delimiter}'):
+        texts = [_quoted(defuse(text), delimiter) for text in texts]
+    return map(dict(zip(values, texts, strict=True)).__getitem__, column)
+
+
+def _quoted(text: str, delimiter: str) -> str:
+    needs_it = any(mark in text for mark in f'"\r\n{delimiter}')
+    return '"' + text.replace('"', '""') + '"' if needs_it else text
 
 
 @contextmanager

@@ -61,7 +61,7 @@ def _read_table(table: Table, found: LabelFile) -> None:
                 row.text(annotator),
                 _unix_time(row.text(time)),
                 row.text(queue),
-                row.text(state).casefold() == OPINION,
+                kind == OPINION,
                 row.text(by).casefold() == ACCEPTED,
             )
         )

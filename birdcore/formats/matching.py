@@ -1,5 +1,6 @@
 """Which recording a label file means, when its paths come from another machine or are bare ids."""
 
+import os
 import re
 import unicodedata
 from collections import defaultdict
@@ -57,24 +58,15 @@ class _Tail:
 
 class Matcher:
     def __init__(self, recordings: Iterable[Recording]) -> None:
-        """A copy's name stands for its original."""
-        by_id = {one.id: one for one in recordings}
-        self._places = [
-            _Place(
-                by_id.get(one.original_id or 0, one) if one.state == State.COPY else one,
-                _parts(f"{one.root}/{one.relative_path}"),
-            )
-            for one in by_id.values()
-        ]
-        current = [place for place in self._places if place.recording.state != State.CHANGED]
-        self._by_stem = _tails(current, lambda place: _stem(place.parts[0]))
-        numbered = (place for place in current if _stem(place.parts[0]).isdecimal())
-        self._by_number = _tails(numbered, lambda place: _number(_stem(place.parts[0])))
-        self._current = current
-        self._folders = {place.parts[1] for place in current if len(place.parts) > 1}
+        self._recordings = {one.id: one for one in recordings}
+        current = (one for one in self._recordings.values() if one.state != State.CHANGED)
+        self._by_path = {one.path_text: one for one in current}
 
     def match(self, name: AudioName) -> Match:
         """The recordings that share the longest end of the path, whatever its case or slashes."""
+        exact = self._by_path.get(name.path)
+        if exact and name.fingerprint in ("", exact.fingerprint, exact.sound):
+            return Match([self._standing_for(exact)], name.path.count(os.sep))
         file, *folders = _parts(name.path) or [""]
         if name.fingerprint:
             same_audio = self._by_fingerprint.get(name.fingerprint)
@@ -97,12 +89,37 @@ class Matcher:
 
     def close(self) -> None:
         """Free the tables an entry at a time: all at once would hold up the window's thread."""
-        for table in (self._by_stem, self._by_number, vars(self).get("_by_fingerprint")):
+        for table in vars(self).values():
             while table:
-                table.popitem()
-        self._current.clear()
-        while self._places:
-            self._places.pop()
+                table.popitem() if isinstance(table, dict) else table.pop()
+
+    def _standing_for(self, one: Recording) -> Recording:
+        """A copy's name stands for its original."""
+        return self._recordings.get(one.original_id or 0, one) if one.state == State.COPY else one
+
+    @cached_property
+    def _places(self) -> list[_Place]:
+        return [
+            _Place(self._standing_for(one), _parts(one.path_text))
+            for one in self._recordings.values()
+        ]
+
+    @cached_property
+    def _current(self) -> list[_Place]:
+        return [place for place in self._places if place.recording.state != State.CHANGED]
+
+    @cached_property
+    def _folders(self) -> set[str]:
+        return {place.parts[1] for place in self._current if len(place.parts) > 1}
+
+    @cached_property
+    def _by_stem(self) -> dict[Hashable, _Tail]:
+        return _tails(self._current, lambda place: _stem(place.parts[0]))
+
+    @cached_property
+    def _by_number(self) -> dict[Hashable, _Tail]:
+        numbered = (place for place in self._current if _stem(place.parts[0]).isdecimal())
+        return _tails(numbered, lambda place: _number(_stem(place.parts[0])))
 
     @cached_property
     def _by_id(self) -> dict[Hashable, _Tail]:

@@ -1,6 +1,7 @@
 """The one reader of tables with a header, whichever program or person wrote them."""
 
 import re
+from collections import defaultdict
 from functools import cache
 from itertools import pairwise
 from types import SimpleNamespace
@@ -108,7 +109,9 @@ class _TableReader:
         guessed = len(found.guesses)
         # BirdNET does not quote its paths.
         loose = self._at.recording if found.format == "BirdNET" else None
-        table.read(found, self._read_row, may_hold_separator=loose)
+        roles = (Role.VERDICT, Role.NAME, Role.MANUAL_NAME) if layout.has(Role.VERDICT) else ()
+        telling = [at for role in roles for at in layout.columns[role]]
+        table.read(found, self._read_row, may_hold_separator=loose, telling=telling)
         if layout.has(Role.SELECTION) and not layout.has(Role.OFFSET):
             self._refuse_times_that_run_across_files(guessed)
         found.annotations += self._selections.values()
@@ -294,22 +297,13 @@ class _TableReader:
 
     def _refuse_times_that_run_across_files(self, first_guess: int) -> None:
         """Times summed along a file sequence never go back; times within each file soon do."""
-        guesses, marked = self._found.guesses.table()[first_guess:], self._selections.values()
-        numbers = {name: -1 - number for number, name in enumerate({one.audio for one in marked})}
-        owners = np.r_[guesses["audio"], [numbers[one.audio] for one in marked]]
-        starts = np.r_[guesses["start"], [one.span[0] for one in marked]]
-        names, owner = np.unique(owners, return_inverse=True)
-        firsts, lasts = np.full(len(names), np.inf), np.zeros(len(names))
-        np.minimum.at(firsts, owner, starts)
-        np.maximum.at(lasts, owner, starts)
-        ranges = sorted(zip(firsts, lasts, strict=True))
-        several = (
-            len(
-                {self._found.guesses.audio[n] for n in np.unique(guesses["audio"])} | numbers.keys()
-            )
-            > 1
-        )
-        if several and all(before[1] < after[0] for before, after in pairwise(ranges)):
+        guesses, starts = self._found.guesses, defaultdict(list)
+        for number, start in guesses.table()[first_guess:][["audio", "start"]].tolist():
+            starts[guesses.audio[number]].append(start)
+        for one in self._selections.values():
+            starts[one.audio].append(one.span[0])
+        ranges = sorted((min(its), max(its)) for its in starts.values())
+        if len(ranges) > 1 and all(before[1] < after[0] for before, after in pairwise(ranges)):
             raise UnreadableLabels(
                 self._source.path,
                 "it covers several recordings but has no “File Offset (s)” column, so "

@@ -3,9 +3,10 @@
 import math
 import re
 import unicodedata
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property, lru_cache
 from itertools import islice
+from operator import itemgetter
 
 from birdcore.formats.csv_writer import restore
 from birdcore.formats.records import LabelFile
@@ -90,10 +91,16 @@ class Table:
         *,
         header: bool = True,
         may_hold_separator: int | None = None,
+        telling: Sequence[int] = (),
     ) -> None:
-        """Call `read_row` on each row with content, noting in `found` those that it refuses."""
-        width = len(self.top)
+        """Call `read_row` on each row with content, noting in `found` those that it refuses.
+
+        A row says nothing if it is empty in all the `telling` columns.
+        """
+        width, told = len(self.top), itemgetter(*telling, *telling) if telling else None
         for number, cells in self._rows():
+            if told and len(cells) == width and not any(told(cells)):
+                continue
             if not "".join(cells).strip(" \t`"):
                 continue
             # A header comes again where tables were pasted together.
@@ -132,7 +139,8 @@ class Row:
         self.number = number
 
     def text(self, column: int | None) -> str:
-        return "" if column is None or column >= len(self._cells) else tidied(self._cells[column])
+        cell = "" if column is None or column >= len(self._cells) else self._cells[column]
+        return cell and tidied(cell)
 
     def cells(self, columns: list[int]) -> tuple[str, ...]:
         """As they are written, to look up what has been made of them before."""

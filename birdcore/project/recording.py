@@ -10,6 +10,7 @@ from pathlib import Path
 import numpy as np
 
 from birdcore.audio.clips import clip_bounds
+from birdcore.files import folder_prefix
 
 
 class State(StrEnum):
@@ -48,6 +49,11 @@ class NewRecording:
     @cached_property
     def path(self) -> Path:
         return self.root / self.relative_path
+
+    @property
+    def path_text(self) -> str:
+        """`str(path)`, in a tenth of the time."""
+        return folder_prefix(self.root) + self.relative_path.replace("/", os.sep)
 
     @property
     def duration(self) -> float:

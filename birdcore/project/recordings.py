@@ -39,6 +39,7 @@ _COLUMNS = ("root_id", "path", "clock", "utc_offset", "effort", "sound_frames", 
 _LOADED = (*_PLAIN, *_ASSIGNED, "original_id")
 _COLUMNS_TEXT = ", ".join((*_COLUMNS, *_LOADED))
 _INSERT = insert_sql("recordings", (*_COLUMNS, *_PLAIN, *_ASSIGNED, "is_read"))
+_STATES = {state.value: state for state in State}
 _WEAK_TIME = f"(clock IS NULL OR time_source IN ('{FILE_NAME}', 'bext'))"
 
 
@@ -110,7 +111,6 @@ class Recordings:
 
     def entries(self) -> list[Entry]:
         """Every recording, oldest first, `changed` ones included. Far quicker than `all`."""
-        states = {state.value: state for state in State}
         with self._database.read() as connection:
             roots = {
                 root_id: folder_prefix(Path(path_text(path)))
@@ -124,7 +124,7 @@ class Recordings:
             for recording_id, root_id, blob, state, *rest in rows:
                 relative = path_text(blob)
                 path = roots[root_id] + relative.replace("/", os.sep)
-                entries.append(Entry(recording_id, path, relative, states[state], *rest))
+                entries.append(Entry(recording_id, path, relative, _STATES[state], *rest))
         return entries
 
     def is_annotated(self, recording_id: int) -> bool:
@@ -313,7 +313,10 @@ def _root(blob: bytes) -> Path:
 
 def _loaded(recording_id: int, root: bytes, _root_id: int, path: bytes, *rest: Any) -> Recording:
     clock, utc_offset, stored, sound_frames, recorder, state, *plain = rest
-    return Recording(
+    # A frozen dataclass's own constructor would take most of the time of listing a large project.
+    recording = object.__new__(Recording)
+    vars(recording).update(
+        zip(_LOADED, plain, strict=True),
         id=recording_id,
         root=_root(root),
         relative_path=path_text(path),
@@ -321,6 +324,6 @@ def _loaded(recording_id: int, root: bytes, _root_id: int, path: bytes, *rest: A
         stored_seconds=None if stored is None else np.frombuffer(stored, "<f4"),
         sound_frames=sound_frames,
         recorder=recorder,
-        state=State(state),
-        **dict(zip(_LOADED, plain, strict=True)),
+        state=_STATES[state],
     )
+    return recording

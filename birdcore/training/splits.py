@@ -54,6 +54,23 @@ def apart_from(clips: Placed, held: np.ndarray) -> np.ndarray:
     return ~np.isin(places, places[held][:, None] + [-1, 0, 1])
 
 
+def usable_folds(
+    clips: Placed, fold_of_clip: np.ndarray, *, all_needed: bool = False
+) -> list[tuple[np.ndarray, np.ndarray]]:
+    """Masks of the clips to hold out and to train on, where training has both classes.
+
+    With `all_needed`, a fold trains on its neighbouring clips rather than be left out.
+    """
+    folds = []
+    for fold in np.unique(fold_of_clip):
+        training = apart_from(clips, held := fold_of_clip == fold)
+        if len(set(clips.present[training])) == 2:
+            folds.append((held, training))
+        elif all_needed:
+            folds.append((held, ~held))
+    return folds
+
+
 def folds_of(clips: Placed, folds: int, seed: int) -> np.ndarray:
     """Each clip's fold. Every fold has both classes, and no group is in two."""
     from sklearn.model_selection import StratifiedGroupKFold

@@ -56,7 +56,7 @@ def box_rows(
             is_sure = meant.species and meant.labels[meant.species.name] == Label.PRESENT
             yield (
                 *(
-                    str(recording.path),
+                    recording.path_text,
                     round(box.start, 6),
                     round(box.end, 6),
                     box.low_hz,

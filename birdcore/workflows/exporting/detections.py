@@ -20,7 +20,7 @@ _ROWS_AT_ONCE = 20_000
 def detection_rows(
     index: ClipIndex, community: Community, progress: Progress
 ) -> Iterator[Sequence[object]]:
-    recordings = {one.id: (str(one.path), one.duration) for one in index.project.recordings.all()}
+    recordings = {one.id: (one.path_text, one.duration) for one in index.project.recordings.all()}
     names = [(one.name, one.title) for one in community.species]
     checks = [
         (round(one.threshold, 6), threshold_status(one.validated)) for one in community.species

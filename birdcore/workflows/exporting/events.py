@@ -1,7 +1,7 @@
 """The model's events, a row each."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from functools import partial
+from itertools import chain, groupby
 
 import numpy as np
 
@@ -18,6 +18,9 @@ HEADER = (
     *("path", "start", "end", "low_hz", "high_hz", "probability", "target", "scientific_name"),
     *("common_name", "species_score", "threshold_status", "site", "recorded_at"),
 )
+
+
+_CLIPS_A_JOB = 360
 
 
 def events_of(index: ClipIndex, progress: Progress, recording: Recording) -> list[Event] | None:
@@ -37,7 +40,14 @@ def each_recordings_events(
     index: ClipIndex, recordings: Sequence[Recording], progress: Progress
 ) -> Iterable[list[Event] | None]:
     _ = index.heard, index.expected  # loaded once, and not by every thread
-    return ordered_map(partial(events_of, index, progress), recordings, progress)
+    jobs = (
+        list(some) for _, some in groupby(recordings, lambda one: one.first_clip // _CLIPS_A_JOB)
+    )
+
+    def work(some: list[Recording]) -> list[list[Event] | None]:
+        return [events_of(index, progress, one) for one in some]
+
+    return chain.from_iterable(ordered_map(work, jobs, progress))
 
 
 def event_rows(
@@ -61,7 +71,7 @@ def event_rows(
             status = threshold_status(one.species in validated) * bool(one.species)
             species = one.species, names.get(one.species, ""), one.species_score, status
             yield (
-                str(recording.path),
+                recording.path_text,
                 *one[:5],
                 index.target,
                 *species,

@@ -16,6 +16,7 @@ from birdcore.project.label import Label
 from birdcore.project.project import Project
 from birdcore.project.targets import BIRD
 from birdcore.review.filters import ClipFilter, within
+from birdcore.workflows.bulk import without_collecting
 from birdcore.workflows.exporting import boxes, events, species
 from birdcore.workflows.exporting import tables as export_tables
 from birdcore.workflows.exporting.audio import write_clips
@@ -56,6 +57,7 @@ class Exported:
     left_out: list[str] = field(default_factory=list)
 
 
+@without_collecting()
 def export(
     project: Project,
     format: ExportFormat | str = ExportFormat.CSV,

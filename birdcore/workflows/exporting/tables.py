@@ -3,8 +3,10 @@
 import math
 from bisect import bisect_right
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cache, lru_cache
+from itertools import repeat
+from operator import add
 from pathlib import Path
 
 import numpy as np
@@ -29,7 +31,7 @@ CLIP_HEADER = (
     "threshold_status",
 )
 _ROWS_AT_ONCE = 5000
-_BY = ("", "model", "accepted", "person")
+_BY = {1: "model", 2: "accepted", 3: "person"}
 
 Header = Sequence[str]
 Row = Sequence[object]
@@ -43,7 +45,8 @@ def clip_rows(
     `blind` hides the model's part in the clips that await blind review.
     """
     sites = {site.id: site.name for site in project.sites.all()}
-    models, tags, notes = project.models.names(), project.tags.all(), project.notes.all()
+    models, notes = project.models.names(), project.notes.all()
+    tags = {clip: ", ".join(its) for clip, its in project.tags.all().items()}
     words = {int(label): label.word(index.target) for label in Label}
     is_species = bool(project.targets.get(index.target).common)
     validated = threshold_status(not is_unvalidated(index)) * is_species
@@ -51,29 +54,34 @@ def clip_rows(
         progress.report("Writing clips", done, len(rows))
         at = rows[done : done + _ROWS_AT_ONCE]
         recordings = project.recordings.get_many(np.unique(index.recording_id[at]))
-        paths = {one.id: str(one.path) for one in recordings.values()}
+        paths = {one.id: one.path_text for one in recordings.values()}
         hidden = blind & index.awaits_blind_review(at)
         probability = np.where(hidden, np.nan, index.probability[at].astype(float).round(6))
         labels = np.where(hidden, Label.NONE, index.label[at])
         guesses = np.where(hidden, Label.NONE, index.model_verdicts(rows=at))
         sources = np.select([labels < 0, index.accepted[at]], [guesses >= 0, 2], 3)
         stamps = np.where(hidden, 0, index.model_id[at])
-        columns = (
-            *(index.clip_id[at], index.recording_id[at], index.site_id[at], stamps),
-            *(_seconds(edge[at] / index.rate[at]) for edge in (index.start, index.end)),
-            *(_seconds(index.effort[at]), labels, probability, guesses, sources),
-        )
-        for time, clip, recording, site, model, start, end, effort, label, score, guess, by in zip(
+        clips = index.clip_id[at].tolist()
+        yield from zip(
+            _looked_up(paths, index.recording_id[at]),
+            *(_seconds(edge[at] / index.rate[at]).tolist() for edge in (index.start, index.end)),
+            _looked_up(sites, index.site_id[at]),
             site_times(index.local[at], index.utc[at]),
-            *(column.tolist() for column in columns),
-            strict=True,
-        ):
-            yield (
-                *(paths[recording], start, end, sites[site], time),
-                *(score, models.get(model, ""), words[label]),
-                *(index.target, index.threshold, words[label if label >= 0 else guess], _BY[by]),
-                *(effort, ", ".join(tags.get(clip, ())), notes.get(clip), validated),
-            )
+            probability.tolist(),
+            _looked_up(models, stamps),
+            _looked_up(words, labels),
+            *map(repeat, (index.target, index.threshold)),
+            _looked_up(words, np.where(labels >= 0, labels, guesses)),
+            _looked_up(_BY, sources),
+            _seconds(index.effort[at]).tolist(),
+            *(map(texts.get, clips) for texts in (tags, notes)),
+            repeat(validated),
+            strict=False,
+        )
+
+
+def _looked_up(texts: Mapping[int, str], keys: np.ndarray) -> Iterator[str | None]:
+    return map(texts.get, keys.tolist())
 
 
 def threshold_status(is_validated: bool) -> str:
@@ -91,7 +99,7 @@ def history_rows(project: Project, progress: Progress) -> Iterator[Row]:
     def row(recording: Recording, span: Sequence[float | None], verdict: Verdict) -> Row:
         state = history.OPINION if verdict.opinion else history.GIVEN
         return (
-            *(str(recording.path), *span, verdict.target),
+            *(recording.path_text, *span, verdict.target),
             *(verdict.label.word(verdict.target) or history.CLEARED, verdict.annotator),
             *(history.format_time(verdict.time or 0), verdict.queue),
             *(
@@ -125,7 +133,7 @@ def history_rows(project: Project, progress: Progress) -> Iterator[Row]:
             recording.sound or recording.fingerprint,
             history.PERSON,
         )
-        return str(recording.path), *span, *whose, *rest
+        return recording.path_text, *span, *whose, *rest
 
     for box in project.boxes.all():
         recording = by_id[box.recording_id]
@@ -226,12 +234,15 @@ def _seconds(values: np.ndarray) -> np.ndarray:
 def site_times(local: np.ndarray, utc: np.ndarray) -> Iterator[str]:
     """ISO 8601 site time, with its offset only where that is known."""
     clock = np.datetime_as_string(np.floor(local).astype("datetime64[s]"))
-    for time, minutes in zip(clock.tolist(), np.round((local - utc) / 60).tolist(), strict=True):
-        yield "" if time == "NaT" else time if math.isnan(minutes) else time + _offset(minutes)
+    clock[np.isnan(local)] = ""
+    minutes = np.nan_to_num(np.round((local - utc) / 60), nan=np.inf)
+    return map(add, clock.tolist(), map(_offset, minutes.tolist()))
 
 
 @cache
 def _offset(minutes: float) -> str:
+    if math.isinf(minutes):
+        return ""
     hours, rest = divmod(int(abs(minutes)), 60)
     return f"{'-' if minutes < 0 else '+'}{hours:02d}:{rest:02d}"
 

@@ -1,8 +1,11 @@
 """The exports that other programs draw over the audio: Raven tables and Audacity label tracks."""
 
+import io
 import math
+import os
 from collections import defaultdict
 from collections.abc import Iterator
+from functools import cache
 from itertools import chain, islice
 from pathlib import Path
 from typing import TextIO
@@ -59,15 +62,16 @@ class Tracks:
         names = file_names(self._recordings)
         written, refreshing = 0, folder.is_dir()
         with filling(self._index.project, folder) as scratch:
+            make_folder = cache(lambda name: (scratch / name).mkdir(parents=True, exist_ok=True))
             for recording, regions in self._tracks():
                 name = names[recording.id] + _ENDINGS[self._format]
                 # An earlier export must not go on showing what has since been taken back.
                 if regions or (refreshing and (folder / name).exists()):
-                    (scratch / name).parent.mkdir(parents=True, exist_ok=True)
-                    with (scratch / name).open(
-                        "w", encoding="utf-8", errors="backslashreplace"
-                    ) as stream:
-                        self._write(stream, iter([(recording, regions)]))
+                    make_folder(name.rpartition("/")[0])
+                    self._write(
+                        text := io.StringIO(newline=os.linesep), iter([(recording, regions)])
+                    )
+                    (scratch / name).write_bytes(text.getvalue().encode(errors="backslashreplace"))
                     written += 1
         return written
 

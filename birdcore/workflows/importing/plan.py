@@ -19,6 +19,7 @@ from birdcore.formats.table import column_key
 from birdcore.progress import Progress
 from birdcore.project.project import Project
 from birdcore.project.recording import Clip, Recording
+from birdcore.workflows.bulk import without_collecting
 from birdcore.workflows.import_options import ImportOptions
 from birdcore.workflows.importing.detections import Detections, name_suggestions
 from birdcore.workflows.importing.merging import ImportChanges, merge
@@ -103,6 +104,7 @@ class ImportPlan:
         return sorted(self.recordings.values(), key=lambda one: one.first_clip)
 
 
+@without_collecting()
 def plan_import(
     project: Project,
     paths: Iterable[Path | str],
@@ -134,6 +136,7 @@ def plan_import(
     return ImportPlan(options, files, recordings, misses, unused, placing, changes, revision)
 
 
+@without_collecting()
 def apply_import(
     project: Project, plan: ImportPlan, *, progress: Progress | None = None
 ) -> ImportPlan:

@@ -3,6 +3,8 @@
 from collections.abc import Mapping
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from itertools import islice
+from typing import NamedTuple
 
 import numpy as np
 
@@ -14,13 +16,14 @@ from birdcore.features.settings import DEFAULT
 from birdcore.logits import log_odds
 from birdcore.progress import Progress
 from birdcore.project.clips import ClipIndex
+from birdcore.project.heard import ClipWindows
 from birdcore.project.models import StoredModel
 from birdcore.project.targets import BIRD
 from birdcore.results.takeover import Change, first_scale
 from birdcore.species.evidence import bird_probability, with_species
 from birdcore.species.learning import Lesson
 from birdcore.species.model import NoSpeciesModel
-from birdcore.training.splits import apart_from, checking_folds
+from birdcore.training.splits import checking_folds, usable_folds
 from birdcore.workflows.model_scores import stored_network_scores
 from birdcore.workflows.parallel import default_workers, tuned_for_clips
 from birdcore.workflows.retrain.labels import Teaching, TrainingLabels, shortfall
@@ -62,13 +65,36 @@ def retrain_heads(
     with tuned_for_clips(), ThreadPoolExecutor(default_workers()) as threads:
         priors = material.logits([one.prior for one in pupils], threads)
         learning = threads.map(lambda pupil, prior: pupil.learn(prior, teaching), pupils, priors)
-        for done, _ in enumerate(learning, 1):
-            progress.report(STAGE, done, len(pupils))
-        logits = iter(material.logits([h for one in pupils for h in one.heads_to_try()], threads))
-    entries = [one.entry(next(logits), next(logits), next(logits)) for one in pupils]
+        taught = []
+        for pair in zip(pupils, learning, strict=True):
+            taught.append(pair)
+            progress.report(STAGE, len(taught), len(pupils))
+        heads = [head for pupil, learnt in taught for head in (learnt.head(1), *pupil.rivals())]
+        logits = iter(material.logits(heads, threads))
+    entries = [pupil.entry(learnt, *islice(logits, 3)) for pupil, learnt in taught]
     progress.check()
     with index.project.database.write():
         return [keep(index.project, *entry) for entry in entries]
+
+
+class Learnt(NamedTuple):
+    prior: Head  # at its share
+    layer: tuple[np.ndarray, float]
+    windows: ClipWindows  # of the labelled clips
+    before: np.ndarray  # each window's logit under the prior
+    checked: np.ndarray  # what is added to that by a head that did not learn from it
+    share: float
+    gain: float  # of the network's logit
+
+    def head(self, part: float) -> Head:
+        """With this part of what has been learnt."""
+        prior, (weights, bias) = self.prior, self.layer
+        return prior.with_learnt(
+            prior.weights[:, 0] + part * weights, prior.biases[0] + part * bias
+        )
+
+    def cross_validated(self, part: float) -> np.ndarray:
+        return self.windows.highest(self.before + part * self.checked)
 
 
 class Pupil:
@@ -88,7 +114,7 @@ class Pupil:
         self.prior = replace(prior, floor=max(prior.floor, _PRIOR_FLOOR))
         self._threshold = float(log_odds(np.array(self._target.threshold)))
 
-    def learn(self, prior: Pair, teaching: Teaching) -> None:
+    def learn(self, prior: Pair, teaching: Teaching) -> Learnt:
         """Fit a head to all the labels, and try one on each fold that it did not learn from."""
         material, placed = self._material, self._labels.placed
         gain = self._origin.network_gain if self._origin else 0
@@ -106,10 +132,8 @@ class Pupil:
             prior[0][own] * share,
             material.sample.highest(sample),
         )
-        folds = checking_folds(placed, _FOLDS)
-        trainings = {n: apart_from(placed, folds == n) for n in range(_FOLDS) if n in folds}
-        trainings = {n: one for n, one in trainings.items() if len(set(placed.present[one])) == 2}
-        masks = [*trainings.values(), np.ones(len(folds), bool)]
+        folds = usable_folds(placed, checking_folds(placed, _FOLDS))
+        masks = [*(training for _, training in folds), np.ones(len(self._rows), bool)]
         if self._target.name == BIRD:
             rehearsal, means = material.rehearsal(beliefs), windows.means(points)
             found = [rehearsal.direction(means[mask], placed.present[mask]) for mask in masks]
@@ -125,17 +149,20 @@ class Pupil:
             weight = _WEIGHT * rarer / (rarer + _HALF_AT_LABELS)
         directions = material.space.standardised(np.array(found).T) * weight
         learnt, checked = points @ directions, np.full(len(clip), np.nan, np.float32)
-        for column, fold in enumerate(trainings):
-            checked[folds[clip] == fold] = learnt[folds[clip] == fold, column]
-        self._windows, self._before, self._checked = windows, before, checked
-        self._share, self._gain = share, gain * share
-        self._layer = material.space.layer(directions[:, -1])
+        for column, (held, _) in enumerate(folds):
+            checked[held[clip]] = learnt[held[clip], column]
+        layer = material.space.layer(directions[:, -1])
+        return Learnt(
+            self.prior.rescaled(share, 0), layer, windows, before, checked, share, gain * share
+        )
 
-    def heads_to_try(self) -> tuple[Head, Head, Head]:
-        return self._head(1), self._head_of(self._active), self._head_of(self._origin)
+    def rivals(self) -> tuple[Head, Head]:
+        return self._head_of(self._active), self._head_of(self._origin)
 
-    def entry(self, new: Pair, old: Pair, start: Pair) -> tuple[Model, Contest, Scores]:
-        """What `keep` takes, from the logits of `heads_to_try`."""
+    def entry(
+        self, learnt: Learnt, new: Pair, old: Pair, start: Pair
+    ) -> tuple[Model, Contest, Scores]:
+        """What `keep` takes, from the logits of the new head and of its `rivals`."""
         origin, part = self._scores_of(self._origin, start), 1.0
         contest = Contest(
             self._labels, self._threshold, Change.HEAD, self._scores_of(self._active, old)
@@ -143,35 +170,25 @@ class Pupil:
         contest = replace(contest, start=origin if self._origin != self._active else None)
         if origin and self._target.name == BIRD:
             # The network may be right already, so the head counts in full only on evidence.
-            against, whole = replace(contest, old=origin), self._raw(new, 1)
+            against, whole = replace(contest, old=origin), self._raw(learnt, new, 1)
             slope, offset = against.old_scale(whole)
             trust = against.trial(whole.rescaled(slope, offset), origin).trust()
-            part = trust * slope * self._share / (trust * slope * self._share + 1 - trust)
-            new = new[0], part * new[1] + (1 - part) * self._share * start[1]
-        checked, (fitted, others) = self._cross_validated(part), self._by_clip(new)
+            part = trust * slope * learnt.share / (trust * slope * learnt.share + 1 - trust)
+            new = new[0], part * new[1] + (1 - part) * learnt.share * start[1]
+        checked, (fitted, others) = learnt.cross_validated(part), self._by_clip(new)
         if contest.old and (self._origin or self._target.threshold != 0.5):
-            slope, offset = contest.old_scale(self._raw(new, part))
+            slope, offset = contest.old_scale(self._raw(learnt, new, part))
         else:
             seen = np.where(np.isnan(checked), fitted, checked)
             slope, offset = first_scale(seen, self._labels.placed.present, others)
-        gain = self._gain * slope
+        gain = learnt.gain * slope
         scores = self._final(checked * slope + offset, others * slope + offset, gain, self._origin)
-        return self._model(self._head(part).rescaled(slope, offset), gain), contest, scores
+        return self._model(learnt.head(part).rescaled(slope, offset), gain), contest, scores
 
-    def _head(self, part: float) -> Head:
-        """With this part of what has been learnt."""
-        scaled, (weights, bias) = self.prior.rescaled(self._share, 0), self._layer
-        return scaled.with_learnt(
-            scaled.weights[:, 0] + part * weights, scaled.biases[0] + part * bias
-        )
-
-    def _cross_validated(self, part: float) -> np.ndarray:
-        return self._windows.highest(self._before + part * self._checked)
-
-    def _raw(self, new: Pair, part: float) -> Scores:
+    def _raw(self, learnt: Learnt, new: Pair, part: float) -> Scores:
         """The whole model's scores, before they are put on a scale."""
-        labelled, others = (self._gain * self._network_term(rows) for rows in self._both_rows())
-        return Scores(labelled + self._cross_validated(part), others + self._by_clip(new)[1])
+        labelled, others = (learnt.gain * self._network_term(rows) for rows in self._both_rows())
+        return Scores(labelled + learnt.cross_validated(part), others + self._by_clip(new)[1])
 
     def _find_origin(self) -> StoredModel | None:
         """A species' first version is the species model's own, so that it can be rolled back."""

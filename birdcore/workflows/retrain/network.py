@@ -21,7 +21,7 @@ from birdcore.training.examples import write_examples
 from birdcore.training.plan import Plan
 from birdcore.training.process.driver import TrainingProcess
 from birdcore.training.process.folder import TrainingFolder
-from birdcore.training.splits import Placed, apart_from, checking_folds, folds_of
+from birdcore.training.splits import Placed, checking_folds, folds_of, usable_folds
 from birdcore.workflows.clip_features import clip_features
 from birdcore.workflows.model_scores import (
     network_scores,
@@ -124,17 +124,14 @@ def _change(active: StoredModel | None, parent: Model | None, target: str) -> Ch
 
 
 def _folds(placed: Placed, asked: int | None, seed: int) -> tuple[np.ndarray, np.ndarray]:
-    """Masks of the rows to hold out and of those to train on, for each fold that can be run."""
-    count = asked or max(_FOLDS, len(placed.present) // _ENOUGH_CHECKED)
-    fold_of_row = folds_of(placed, asked, seed) if asked else checking_folds(placed, count)
-    folds: list[tuple[np.ndarray, np.ndarray]] = []
-    for fold in range(count):
-        training = apart_from(placed, held := fold_of_row == fold)
-        if len(set(placed.present[training])) < 2 and asked:
-            training = ~held
-        enough = not asked and sum(one.sum() for one, _ in folds) >= 0.8 * _ENOUGH_CHECKED
-        if held.any() and len(set(placed.present[training])) == 2 and not enough:
-            folds.append((held, training))
+    """Masks of the rows to hold out and of those to train on, for each fold that is run."""
+    if asked:
+        folds = usable_folds(placed, folds_of(placed, asked, seed), all_needed=True)
+    else:
+        count = max(_FOLDS, len(placed.present) // _ENOUGH_CHECKED)
+        folds = usable_folds(placed, checking_folds(placed, count))
+        checked = np.cumsum([held.sum() for held, _ in folds])
+        folds = folds[: checked.searchsorted(0.8 * _ENOUGH_CHECKED) + 1]
     masks = np.array(folds, bool).reshape(len(folds), 2, len(placed.present))
     return masks[:, 0], masks[:, 1]
 

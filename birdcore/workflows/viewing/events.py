@@ -140,6 +140,7 @@ class Events:
         if stamp is None or not (self.index.network_scores[1][self._rows] == stamp).any():
             return np.full(steps_in(recording.duration), np.nan, np.float32)
         if (levels := project.scores.levels(stamp, recording.id)) is None:
+            open_recording(recording).close()  # a missing file fails before a model is loaded
             with ScoringWorker(project.models.get(stamp).load()) as worker:
                 parts = []
                 for part in parts_of(recording):
