@@ -254,6 +254,11 @@ class ClipIndex(ClipTable):
         return True
 
     @property
+    def network_id(self) -> int | None:
+        """The stamp of the network behind the model in use."""
+        return self._model.network_id if self._model else None
+
+    @property
     def network_scores(self) -> tuple[np.ndarray, np.ndarray]:
         """Probabilities and stamps from a network alone, before what the species model adds."""
         return self._stored

@@ -135,8 +135,7 @@ class Events:
 
     def _network_curve(self) -> np.ndarray:
         project, recording = self.index.project, self.recording
-        model = project.models.active(self.index.target)
-        stamp = model.network_id if model else None
+        stamp = self.index.network_id
         if stamp is None or not (self.index.network_scores[1][self._rows] == stamp).any():
             return np.full(steps_in(recording.duration), np.nan, np.float32)
         if (levels := project.scores.levels(stamp, recording.id)) is None:
