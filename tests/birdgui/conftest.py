@@ -1,10 +1,13 @@
 import gc
 import shutil
+import sys
 import threading
 import time
 
 import pytest
+from matplotlib.font_manager import findfont
 from PySide6.QtCore import QCoreApplication, QEvent
+from PySide6.QtGui import QFont, QFontDatabase
 
 from birdcore.project.project import Project
 from birdcore.workflows.add import add_folders
@@ -21,6 +24,14 @@ from tests.support.survey import write_small_survey
 def delete_what_is_due():
     QCoreApplication.processEvents()
     QCoreApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+
+
+@pytest.fixture(scope="session", autouse=True)
+def usual_font(qapp):
+    """Off screen, Qt has no default font on Windows, and layouts are measured in this one."""
+    if sys.platform == "win32":
+        QFontDatabase.addApplicationFont(findfont("DejaVu Sans"))
+        qapp.setFont(QFont("DejaVu Sans", 9))
 
 
 @pytest.fixture(autouse=True)

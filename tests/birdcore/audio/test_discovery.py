@@ -1,6 +1,7 @@
 from pathlib import Path
 
 from birdcore.audio.discovery import find_recordings
+from tests.support.links import link_to
 
 
 def found_under(folder, errors=None):
@@ -21,9 +22,9 @@ def test_links_are_followed_but_give_no_folder_twice(tmp_path):
         (tmp_path / name).parent.mkdir(parents=True)
         (tmp_path / name).touch()
     survey = tmp_path / "survey"
-    (survey / "alias").symlink_to(survey / "wood")
-    (survey / "wood/loop").symlink_to(survey)
-    (survey / "marsh").symlink_to(tmp_path / "elsewhere")
+    link_to(survey / "alias", survey / "wood")
+    link_to(survey / "wood/loop", survey)
+    link_to(survey / "marsh", tmp_path / "elsewhere")
     assert found_under(survey) == ["wood/a.wav", "marsh/b.wav"]
 
 

@@ -45,9 +45,12 @@ def opened(qtbot, settle):
     return wait
 
 
+MARKUP = "R&D &amp; wood" if sys.platform == "win32" else "R&D <b>wood"  # Windows forbids <
+
+
 @pytest.fixture
 def audio(survey, tmp_path):
-    return shutil.copytree(survey, tmp_path / "R&D <b>wood")
+    return shutil.copytree(survey, tmp_path / MARKUP)
 
 
 def drop(window, path):
@@ -70,7 +73,7 @@ def test_a_dropped_folder_is_scored_left_untouched_and_remembered(open_window, a
     drop(window, audio)
     session = opened(window)
 
-    assert window.windowTitle() == "R&D <b>wood – BirdGUI"
+    assert window.windowTitle() == f"{MARKUP} – BirdGUI"
     assert len(session.queue) == CLIPS and not np.isnan(session.index.probability).any()
     assert window.status.problems.text() == "1 file has a problem"
     press("B", "Ctrl+W")

@@ -10,6 +10,7 @@ from birdcore.project.clips import ClipIndex
 from birdcore.project.errors import DamagedProject, NewerProject, NotAProject, ProjectError
 from birdcore.project.project import Project
 from birdcore.project.storage import recovery
+from tests.support.links import link_to
 
 
 def altered(project, sql):
@@ -95,7 +96,7 @@ def test_a_link_out_of_the_project_is_never_written_through(project, tmp_path, n
     link, outside = project.folder / name, tmp_path / "outside"
     link.parent.mkdir(parents=True, exist_ok=True)
     link.unlink(missing_ok=True)
-    link.symlink_to(outside)
+    link_to(link, outside)
     for use in (Project.open, lambda folder: Project.create(folder, exist_ok=True)):
         with pytest.raises(ProjectError, match="is a link"):
             use(project.folder)
