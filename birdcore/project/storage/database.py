@@ -23,7 +23,7 @@ BUSY_SECONDS = 60.0
 _MOMENT_SECONDS = 0.02
 _JOURNAL_SECONDS = 15.0
 _LOG_BYTES = 4_000_000
-OLDEST_SQLITE = 3, 35, 5  # RETURNING came in 3.35.0, and had faults until this
+OLDEST_SQLITE = 3, 37  # before it, `group_concat` ends a blob at its first zero byte
 
 
 def connect(path: Path, mode: str = "rw", *, wait: float = BUSY_SECONDS) -> sqlite3.Connection:

@@ -128,7 +128,7 @@ def test_a_killed_training_process_is_explained_and_harms_nothing(project):
             for process in training_processes():
                 process.kill()
 
-    with pytest.raises(TrainingFailed, match=r"process was ended.*unchanged"):
+    with pytest.raises(TrainingFailed, match=r"(lack of memory|crashed).*unchanged"):
         retrain(project, epochs=1000, progress=Progress(kill))
 
     assert len(project.labels.current()[0]) == 40
