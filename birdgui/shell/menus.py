@@ -45,7 +45,7 @@ def make_menus(
     menus = [_file(window, projects, preferences, workspace), _view(window, preferences, workspace)]
     if workspace:
         menus[1:1] = [_edit(workspace), _project(workspace)]
-        menus += [*workspace.review.commands.menus, workspace.grid_menu, *workspace.recording_menus]
+        menus += workspace.page_menus
     menus.append(_help(window, status, menus))
     return menus
 

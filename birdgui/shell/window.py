@@ -171,7 +171,7 @@ class MainWindow(QMainWindow):
 
     def _fill_menu_bar(self) -> None:
         self.menuBar().clear()
-        for menu in self.menus:
+        for menu in set(self.menus) - set(self.workspace.page_menus if self.workspace else ()):
             menu.deleteLater()
         projects = menus.ProjectCommands(
             self.new_project,

@@ -286,6 +286,10 @@ class Workspace(QWidget):
         dialog.accepted.connect(lambda: self.retraining.start(**dialog.options()))
         dialog.open()
 
+    @property
+    def page_menus(self) -> list[QMenu]:
+        return [*self.review.commands.menus, self.grid_menu, *self.recording_menus]
+
     def add_recordings(self) -> None:
         if chosen := QFileDialog.getExistingDirectory(self, "Add a folder of recordings"):
             self.session.scoring.scan([Path(chosen)])

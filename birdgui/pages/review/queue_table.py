@@ -40,7 +40,7 @@ WIDEST_TEXTS = (
     "(✓ Present)",
     "S4A00001_20240501_053000.wav",
 )
-SITE, SPECIES, FILE = 1, 3, 5
+SITE, SPECIES, LABEL, FILE = 1, 3, 4, 5
 OPTIONAL = ("Year", "Site", "Species", "File")
 LONGEST_SITE = 260  # pixels
 ROWS_AHEAD = 3
@@ -235,6 +235,7 @@ class QueueTable(QTableView):
             w for w, is_in in zip(widths, visible, strict=True) if is_in
         )
         widths[SPECIES if "Species" in shown else 0] += max(spare, 0)
+        widths[LABEL] = max(widths[LABEL] + min(spare, 0), wide("✕ No bird") + PADDING)
         for column, width in enumerate(widths):
             self.setColumnHidden(column, not visible[column])
             header.resizeSection(column, width)

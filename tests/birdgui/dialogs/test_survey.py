@@ -1,4 +1,5 @@
 import pytest
+from PySide6.QtCore import QCoreApplication, QEvent
 from PySide6.QtWidgets import QFileDialog, QInputDialog
 
 from birdcore.project.label import Label
@@ -129,3 +130,8 @@ def test_projects_are_made_copied_renamed_and_forgotten(
     assert [one.name for one in listing.model.rows] == ["Fen 2024"]
     listing.reject()
     assert window.windowTitle() == "Fen 2024 – BirdGUI"
+
+    QCoreApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+    come_back_to(window)
+    press("B")
+    assert len(window.session.project.labels.current().clip_ids) == 1
