@@ -131,6 +131,9 @@ def test_projects_are_made_copied_renamed_and_forgotten(
     listing.reject()
     assert window.windowTitle() == "Fen 2024 – BirdGUI"
 
+
+def test_the_keys_still_work_after_the_list_of_projects(window, dialog):
+    dialog("All projects…", ProjectList).reject()
     QCoreApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
     come_back_to(window)
     press("B")

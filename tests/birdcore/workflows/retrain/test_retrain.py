@@ -200,6 +200,7 @@ def test_an_earlier_model_is_retrained_on_its_own_features(project, earlier):
     assert new.card.settings["parent_id"] == earlier.id
 
 
+@pytest.mark.timeout(900)  # it trains three times, which is slow under Wine
 def test_a_cancelled_run_carries_on_unless_a_label_has_changed(project, tmp_path, monkeypatch):
     label(project, HAS_BIRD)
     saving_at_once = "import birdcore.training.checkpoint as c; c.EVERY_SECONDS = 0"
