@@ -40,15 +40,13 @@ def test_a_box_can_be_made_placed_and_tagged_without_the_mouse(window, page, key
     keys("X")
     start, end, low, high = extent(window.session)
     keys("Alt+Right", "Alt+Shift+Up")
-    type_text("my call")
-    keys("Return")
-    come_back_to(window)
-    keys("Esc", "Esc", "S")
+    type_text("77")  # nothing completes it: off screen, a pop-up does not give the focus back
+    keys("Return", "Esc", "S")
 
     box = page.boxes.selected
     assert box.start > start and box.end - box.start == pytest.approx(end - start)
     assert box.low_hz == low and box.high_hz > high
-    assert box.tag == "my call" and window.session.project.boxes.all() == [box]
+    assert box.tag == "77" and window.session.project.boxes.all() == [box]
 
 
 def test_only_the_time_and_band_of_a_box_are_played(window, keys):
