@@ -1,5 +1,6 @@
 """A real Dask scheduler and worker processes, on loopback."""
 
+import ctypes
 import gc
 import os
 import re
@@ -35,6 +36,8 @@ def no_client_left_for_later():
 
 @pytest.fixture
 def cluster():
+    if os.name == "nt" and hasattr(ctypes.cdll.ntdll, "wine_get_version"):
+        pytest.skip("Dask's scheduler does not start under Wine")
     with distributed.LocalCluster(
         n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None
     ) as running:
