@@ -118,7 +118,9 @@ class FeatureCache:
                 # Exclusive creation never follows a link. The checksums expose a torn write.
                 with open(path, "xb") as file:
                     file.writelines(part.data for part in parts)
-
+                with _LOCK:
+                    if path not in self._files:  # evicted while it was being written
+                        os.unlink(path)
     def _evict(self, down_to: float, spare: str | None = None) -> None:
         """Other settings' files go first, then the oldest."""
         with _LOCK:
