@@ -121,6 +121,7 @@ class FeatureCache:
                 with _LOCK:
                     if path not in self._files:  # evicted while it was being written
                         os.unlink(path)
+
     def _evict(self, down_to: float, spare: str | None = None) -> None:
         """Other settings' files go first, then the oldest."""
         with _LOCK:

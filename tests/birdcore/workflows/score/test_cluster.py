@@ -26,6 +26,10 @@ from birdcore.workflows.score import score_paths, score_project
 from tests.support.sounds import problems_of, stored_scores, write_long_recording, write_recording
 
 distributed = pytest.importorskip("distributed")
+pytestmark = pytest.mark.skipif(
+    os.name == "nt" and hasattr(ctypes.cdll.ntdll, "wine_get_version"),
+    reason="Dask's own networking hangs under Wine",
+)
 
 
 @pytest.fixture(autouse=True)
@@ -36,8 +40,6 @@ def no_client_left_for_later():
 
 @pytest.fixture
 def cluster():
-    if os.name == "nt" and hasattr(ctypes.cdll.ntdll, "wine_get_version"):
-        pytest.skip("Dask's scheduler does not start under Wine")
     with distributed.LocalCluster(
         n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None
     ) as running:
