@@ -33,6 +33,6 @@ def cause_of_ending(status: int, output: str = "") -> str:
         return f"{_OLD_PROCESSOR}, or its Visual C++ runtime is out of date"
     if _MISSING_RUNTIME.search(output):
         return _NO_RUNTIME
-    if status == 1 and (errors := _ERROR_LINE.findall(output)):
+    if status == 1 and (errors := _ERROR_LINE.findall(output) or output.strip().splitlines()[-1:]):
         return errors[0] if errors[-1].startswith("ImportError") else errors[-1]
     return _CAUSES.get(status, f"it crashed (status {status})")

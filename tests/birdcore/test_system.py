@@ -29,6 +29,7 @@ ADVICE = "If you need help, include the entire stack trace above this error mess
         ),
         (-9, "", "memory"),
         (-11, "", "crashed"),
+        (1, "python.exe: No module named birdcore", "No module"),
         (1, f"ImportError: {NO_DLL}\n{ADVICE}", "Visual C++"),
         (1, f"ImportError: libm.so: bad\nImportError: Traceback\n{ADVICE}", "libm.so"),
     ],
