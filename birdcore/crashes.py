@@ -25,7 +25,7 @@ def load_failure(error: BaseException) -> str | None:
     return None
 
 
-def cause_of_ending(status: int, output: str = "") -> str:
+def cause_of_ending(status: int, output: str) -> str:
     """Of a child process, from its exit status and the last that it wrote."""
     if "aren't available on your machine" in output:
         return _OLD_PROCESSOR

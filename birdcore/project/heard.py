@@ -14,6 +14,8 @@ from birdcore.project.storage.columns import expand_ranges
 from birdcore.species import windows
 from birdcore.species.windows import CLIPS_A_PART
 
+LEAST_NAMED = 0.25  # the score from which a species names an event, a tile or a row
+
 _IMPORTED = -1  # in place of a classifier's id
 
 

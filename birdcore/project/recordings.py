@@ -63,7 +63,7 @@ class Recordings:
 
     def removed_paths(self) -> set[str]:
         anything = self._database.value("SELECT 1 FROM removals LIMIT 1")
-        return {str(one.path) for one in self.removed()} if anything else set()
+        return {one.path_text for one in self.removed()} if anything else set()
 
     def copies(self) -> list[Recording]:
         return self._select(f"WHERE state = 'copy' AND NOT {REMOVED} ORDER BY id")

@@ -3,6 +3,7 @@
 import math
 
 from birdcore.audio.metadata import FILE_NAME, UNSET_CLOCK
+from birdcore.project.heard import LEAST_NAMED
 from birdcore.project.label import Label
 from birdcore.project.zones import as_datetime
 from birdcore.review.species import suggested
@@ -17,7 +18,6 @@ _ORIGINS = {
     UNSET_CLOCK: "unknown: the clock was not set",
     "": "unknown",
 }
-LEAST_NAMED = 0.25
 LABEL_MARKS = {Label.PRESENT: "✓", Label.ABSENT: "✕", Label.UNSURE: "?", Label.NONE: ""}
 LABEL_KEYS = {Label.PRESENT: "B", Label.ABSENT: "N", Label.UNSURE: "U"}
 

@@ -12,13 +12,13 @@ from birdcore.detection.events import STEP_SECONDS, STEPS_A_CLIP, curve_of, span
 from birdcore.features.bands import FRAME_SECONDS, above_background, bands_in
 from birdcore.progress import Progress
 from birdcore.project.clips import ClipIndex
+from birdcore.project.heard import LEAST_NAMED
 from birdcore.project.label import Label
 from birdcore.project.recording import Recording
 from birdcore.project.targets import BIRD
 from birdcore.workflows.recording_audio import open_recording
 from birdcore.workflows.score.worker import ScoringWorker, parts_of
 
-LEAST_NAMED = 0.25
 _SHORTEST = 0.1  # seconds
 
 
